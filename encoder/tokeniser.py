@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from importlib.metadata import version
@@ -78,10 +79,12 @@ def _thulac() -> Callable[[str], list[str]]:
         raise KBError("the thulac tokeniser needs: pip install '.[thulac]'") from error
     with redirect_stdout(io.StringIO()):  # It announces that it has loaded.
         model = thulac.thulac(seg_only=True)
+    alone = threading.Lock()  # Its decoder keeps the sentence in hand.
 
     def cut(text: str) -> list[str]:
         parts = ([word for word, _ in model.cut(part) if word] for part in text.split(BREAK))
-        return [word for part in parts for word in (BREAK, *part)][1:]
+        with alone:
+            return [word for part in parts for word in (BREAK, *part)][1:]
 
     return cut
 

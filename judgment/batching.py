@@ -2,11 +2,16 @@
 
 import queue
 import threading
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from itertools import islice
 from typing import TypeVar
 
+from judgment.threads import side_by_side
+
 T = TypeVar("T")
+R = TypeVar("R")
 
 SIZE = 1024
 #: In seconds. A writer that is silent for so long may be waiting for its answers.
@@ -14,10 +19,42 @@ _PAUSE = 0.05
 
 
 def batches(items: Iterator[T], piped: bool = False) -> Iterator[list[T]]:
-    """Full batches; if ``piped``, also whatever has arrived when the input pauses."""
+    """Full batches; if ``piped``, also whatever has arrived, if anything, when the input pauses."""
     if piped:
         return _as_they_arrive(items)
     return iter(lambda: list(islice(items, SIZE)), [])
+
+
+def worked(
+    work: Callable[[list[T]], R], batches: Iterator[list[T]], workers: int
+) -> Iterator[tuple[list[T], R]]:
+    """Each batch with its result, in order. Full batches that follow each other share the cores."""
+    for batch in batches:
+        if len(batch) == SIZE and workers > 1:
+            yield from _ahead(work, batch, batches, workers)
+        elif batch:
+            yield batch, work(batch)
+
+
+def _ahead(
+    work: Callable[[list[T]], R], batch: list[T], batches: Iterator[list[T]], workers: int
+) -> Iterator[tuple[list[T], R]]:
+    """Up to the end of the input, or a pause in it."""
+    pending: deque[Future[tuple[list[T], R]]] = deque()
+    failure = None
+    with side_by_side(workers) as pool:
+        while batch:
+            pending.append(pool.submit(lambda own: (own, work(own)), batch))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+            try:
+                batch = next(batches, []) if len(batch) == SIZE else []
+            except Exception as error:  # What was read before it still gets its results.
+                batch, failure = [], error
+        while pending:
+            yield pending.popleft().result()
+    if failure:
+        raise failure
 
 
 def _as_they_arrive(items: Iterator[T]) -> Iterator[list[T]]:
@@ -33,12 +70,14 @@ def _as_they_arrive(items: Iterator[T]) -> Iterator[list[T]]:
 
     threading.Thread(target=read, daemon=True).start()
     batch: list[T] = []
+    paused = True
     while True:
         try:
-            item = arrived.get(timeout=_PAUSE if batch else None)
+            item = arrived.get(timeout=None if paused else _PAUSE)
         except queue.Empty:
-            pass
+            paused = True
         else:
+            paused = False
             if isinstance(item, BaseException):
                 break
             batch.append(item)

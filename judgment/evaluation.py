@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from encoder.space import Floats, Ints, Mask
-from judgment.batching import batches
 from judgment.cases import Reading
 from judgment.filters import Filter
 from judgment.knowledge import KINDS, Kind
@@ -54,8 +53,7 @@ def evaluate(
     chosen = _filter(model, filter)
     reading = Reading(cases, "test", model.knowledge, Progress(progress))
     sheets = [_Sheet(model.knowledge.labels(kind)) for kind in KINDS]
-    for batch in batches(reading.cases(chosen)):
-        scores = model.scores([case.fact for case in batch])
+    for batch, scores in model.scored(reading.cases(chosen)):
         decision = model.model.decide(scores)
         for kind, sheet, score, given in zip(KINDS, sheets, scores, decision, strict=True):
             sheet.add([getattr(case, kind) for case in batch], score, given & (score > 0))

@@ -101,6 +101,8 @@ class Model(ABC, Generic[S]):
     distributed: ClassVar[bool] = False
     #: Raised when what ``save`` writes, or the meaning of the knowledge table, changes.
     version: ClassVar[int] = 1
+    #: Whether ``scores`` may run in several threads at once, and gains by it.
+    concurrent: bool = False
 
     @classmethod
     @abstractmethod

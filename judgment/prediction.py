@@ -9,10 +9,11 @@ import numpy as np
 
 from encoder.models import check_device
 from judgment import tables
-from judgment.batching import batches
+from judgment.batching import batches, worked
 from judgment.knowledge import KINDS, Knowledge
 from judgment.model import Evidence, Scores
 from judgment.saved import Saved
+from judgment.threads import cores
 from kb.cases import STDIN, Case, Place, every_case
 from kb.cases.fields import to_case
 from kb.errors import KBError
@@ -21,6 +22,8 @@ from kb.folder import Json
 #: A file of cases, "-" for stdin, the text of one fact, or facts or records from anywhere.
 Cases = Place | Iterable[str | Mapping[str, object]]
 TOP = 3
+#: About a sixth of the work holds the GIL, so further threads would only take memory.
+_MOST_THREADS = 8
 
 _HAS_WORDS = re.compile(r"[^\W_]")
 # What a fact has and a file's name has not: sentence marks, or a long run of Chinese.
@@ -51,9 +54,19 @@ class Predictor:
         if top < 1:
             raise KBError("top must be at least 1")
         piped = isinstance(cases, str | os.PathLike) and str(cases) == STDIN
-        for batch in batches(self._cases(cases), piped):
-            facts = [self.saved.filter.fact(case.fact) for case in batch]
-            yield from self._results(batch, facts, top, explain)
+        trim = self.saved.filter.fact
+        trimmed = (case._replace(fact=trim(case.fact)) for case in self._cases(cases))
+        for batch, scores in self.scored(trimmed, piped):
+            yield from self._results(batch, scores, top, explain)
+
+    def scored(
+        self, cases: Iterator[Case], piped: bool = False
+    ) -> Iterator[tuple[list[Case], Scores]]:
+        """The cases in batches, each with its scores."""
+        workers = cores(_MOST_THREADS) if self.model.concurrent else 1
+        return worked(
+            lambda batch: self.scores([case.fact for case in batch]), batches(cases, piped), workers
+        )
 
     def scores(self, facts: Sequence[str]) -> Scores:
         """For every label of ``knowledge``. A text without words has zeros."""
@@ -77,9 +90,8 @@ class Predictor:
         return (to_case(record, "", 0) for record in cases)
 
     def _results(
-        self, batch: list[Case], facts: list[str], top: int, explain: bool
+        self, batch: list[Case], scores: Scores, top: int, explain: bool
     ) -> Iterator[Json]:
-        scores = self.scores(facts)
         decision = self.model.decide(scores)
         ranked = [np.argsort(-kind, axis=1, kind="stable")[:, :top] for kind in scores]
         for at, case in enumerate(batch):
@@ -95,7 +107,7 @@ class Predictor:
                 decided[kind] = [labels[row] for row in given]
             result["decision"] = decided
             if explain:
-                found = self.model.explain(facts[at], **rows) if any(rows.values()) else []
+                found = self.model.explain(case.fact, **rows) if any(rows.values()) else []
                 result["evidence"] = [self._sourced(evidence) for evidence in found]
             problem = case.problem and (f"{case.where}: " if case.file else "") + case.problem
             further = {"id": case.id, "line": case.line, "error": problem}

@@ -9,12 +9,22 @@ from typing import Any
 _INVISIBLE = re.compile(r"[\s\x00\ud800-\udfff\u00ad\u200b-\u200f\u2060\ufeff]+")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # NFKC gives full-width forms their ASCII twins, but leaves these marks alone.
-_MARKS = str.maketrans("。“”‘’「」『』", ".\"\"''\"\"''")
+_MARKS = tuple(zip("。“”‘’「」『』", ".\"\"''\"\"''", strict=True))
+# Without these, most text is normal already, which NFKC sees six times as fast.
+_WIDE = tuple((mark, unicodedata.normalize("NFKC", mark)) for mark in "，；：（）！？\u3000")
 
 
 def fold(text: str) -> str:
     """The text without white space or punctuation width. For comparing only, never stored."""
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).translate(_MARKS)
+    normal = unicodedata.normalize("NFKC", _replaced(text, _WIDE))
+    return _replaced(_INVISIBLE.sub("", normal), _MARKS)
+
+
+def _replaced(text: str, pairs: tuple[tuple[str, str], ...]) -> str:
+    """``str.translate``, which on Chinese text is twenty times as slow."""
+    for old, new in pairs:
+        text = text.replace(old, new)
+    return text
 
 
 @lru_cache(maxsize=8192)

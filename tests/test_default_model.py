@@ -175,7 +175,7 @@ def test_a_seed_repeats_and_a_killed_training_resumes(knowledge, tmp_path, monke
 
     def dying(self, rows, random, title):
         stages.append(title)
-        if len(stages) == 3:
+        if title == "hidden labels 1 of 3" and stages.count(title) == 1:
             raise KeyboardInterrupt
         return learn(self, rows, random, title)
 
@@ -183,7 +183,8 @@ def test_a_seed_repeats_and_a_killed_training_resumes(knowledge, tmp_path, monke
     with pytest.raises(KeyboardInterrupt):
         saved("killed")
     assert saved("killed") == whole
-    assert [title for title, times in Counter(stages).items() if times > 1] == ["fold 3 of 5"]
+    # Of the six stages before it, at most two were still under way.
+    assert sum(times == 1 for title, times in Counter(stages).items() if "hidden" not in title) >= 4
 
 
 @pytest.mark.parametrize("dropped", ["charges", "articles"])

@@ -10,11 +10,13 @@ from scipy.sparse import csr_array
 
 from encoder.embeddings import Embeddings
 from encoder.space import Floats, Ints
+from encoder.tokeniser import BREAK
 from judgment.dataset import Dataset
 from judgment.default import grams
 from judgment.default.arrays import Array, Arrays, Sparse, product, unit, with_values
 from judgment.default.profiles import Profile
 from judgment.progress import Progress
+from judgment.words import WordIds
 
 #: What follows this many characters is lists of evidence, or more counts of the same offence.
 MAX_CHARACTERS = 4000
@@ -72,7 +74,7 @@ def knowledge_keys(profiles: Sequence[Profile]) -> Ints:
 class Reader:
     def __init__(self, keys: Ints, embeddings: Embeddings | None) -> None:
         self.counter = grams.Counter(keys)
-        self._embeddings = embeddings
+        self._ids = WordIds(embeddings) if embeddings else None
         self._words = torch.tensor(embeddings.word_vectors) if embeddings else torch.zeros(0, 0)
         self.dimensions = self._words.shape[1]
 
@@ -84,10 +86,10 @@ class Reader:
         return with_values(counts, counts.data.clip(max=(1 << _COUNT_BITS) - 1))
 
     def vectors(self, texts: Sequence[str]) -> Floats:
-        if not self._embeddings:
+        if self._ids is None:
             return np.zeros((len(texts), 0), np.float32)
-        ids = [self._embeddings.ids(text[:MAX_CHARACTERS]) for text in texts]
-        columns = np.array([word for words in ids for word in words], np.int64)
+        ids = [self._ids(text[:MAX_CHARACTERS].replace(BREAK, ",")) for text in texts]
+        columns = np.concatenate([np.zeros(0, np.int64), *ids])
         starts = np.cumsum([0, *map(len, ids)])
         entries = np.ones(len(columns), np.float32), columns, starts
         counts = csr_array(entries, shape=(len(ids), len(self._words)))

@@ -88,6 +88,7 @@ def _solve(
 
 
 def _transposed(inputs: Sparse) -> torch.Tensor:
-    rows = np.repeat(np.arange(inputs.shape[0]), np.diff(inputs.indptr))
-    places, values = (torch.from_numpy(a) for a in (np.stack([inputs.indices, rows]), inputs.data))
-    return torch.sparse_coo_tensor(places, values, inputs.shape[::-1], check_invariants=False)
+    """In the order of its rows, so that each row of the weights is fetched once."""
+    flipped = inputs.T.tocsr().tocoo()
+    places, values = torch.from_numpy(np.stack(flipped.coords)), torch.from_numpy(flipped.data)
+    return torch.sparse_coo_tensor(places, values, flipped.shape, check_invariants=False)

@@ -1,14 +1,11 @@
 """The default model, as the frame sees it."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-import torch
-from threadpoolctl import threadpool_limits
 
 from judgment.dataset import Dataset
 from judgment.default import arrays, heads, training
@@ -29,22 +26,11 @@ _WEIGHTS, _RECORD = "default.safetensors", "default.json"
 _BATCH = 256
 
 
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The steps are so small that threads spend longer waiting for each other than working."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)
-
-
 class DefaultModel(Model[DefaultSettings]):
     """Runs on the CPU whatever the device: its work is sparse, and mostly reading text."""
 
     settings_type = DefaultSettings
+    concurrent = True
 
     def __init__(
         self, trained: training.Trained, knowledge: Knowledge, settings: DefaultSettings
@@ -62,8 +48,7 @@ class DefaultModel(Model[DefaultSettings]):
     ) -> Self:
         if not train.charges.any() and not train.articles.any():
             raise KBError("no training case has a label of the export")
-        with _one_thread():
-            return cls(training.train(knowledge, train, valid, settings, run), knowledge, settings)
+        return cls(training.train(knowledge, train, valid, settings, run), knowledge, settings)
 
     def save(self, folder: Path) -> None:
         trained = self._trained

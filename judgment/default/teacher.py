@@ -1,9 +1,11 @@
 """Learning the lore from any subset of the training cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from threading import Event
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -48,6 +50,8 @@ class Teacher:
     profiles: list[Profile]
     traits: list[str]
     progress: Progress
+    #: Ends the learning of every thread.
+    stop: Event
 
     def learn(self, rows: Ints, random: np.random.Generator, title: str) -> Lore:
         together, counts, other_counts = self._tally(rows)
@@ -57,13 +61,17 @@ class Teacher:
         holders, sampled = self._by_label(sample, present)
         gram_weights = self.vocabulary.weights * self._purity(holders, sampled)
         blocks = self._examples(rows, gram_weights, counts, other_counts, trained)
-        weights, biases = linear.fit(
-            *blocks,
-            (len(gram_weights), int(trained.sum())),
-            random,
-            lambda steps: self.progress.track(steps, title),
-        )
-        scales = np.abs(weights).max(axis=1, initial=TINY) / np.float32(127)
+
+        def track(steps: list[int]) -> Iterator[int]:
+            for step in self.progress.track(steps, title):
+                if self.stop.is_set():
+                    raise CancelledError
+                yield step
+
+        shape = len(gram_weights), int(trained.sum())
+        weights, biases = linear.fit(*blocks, shape, random, track)
+        largest = np.maximum(weights.max(axis=1, initial=TINY), -weights.min(axis=1, initial=0))
+        scales = largest / np.float32(127)
         weights /= scales[:, None]
         return Lore(
             counts,

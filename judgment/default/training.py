@@ -1,7 +1,9 @@
 """Training, in stages that are each kept on disk, so that a killed run loses only the last."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +23,12 @@ from judgment.default.table import Layout
 from judgment.default.teacher import Teacher
 from judgment.knowledge import Kind, Knowledge
 from judgment.model import Run, Table
+from judgment.threads import cores, side_by_side
 
 #: The vocabulary is drawn from at most this many cases.
 _SURVEYED = 30_000
+#: Stages under way at once. Each has its own classifiers, of up to half a GiB.
+_MOST_STAGES = 3
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,23 @@ def word_embeddings(knowledge: Knowledge, wanted: bool) -> Embeddings | None:
 def train(
     knowledge: Knowledge, cases: Dataset, valid: Dataset, settings: DefaultSettings, run: Run
 ) -> Trained:
+    with side_by_side(cores(_MOST_STAGES)) as pool:
+        stop = Event()
+        try:
+            return _train(knowledge, cases, valid, settings, run, pool, stop)
+        finally:
+            stop.set()
+
+
+def _train(
+    knowledge: Knowledge,
+    cases: Dataset,
+    valid: Dataset,
+    settings: DefaultSettings,
+    run: Run,
+    pool: Executor,
+    stop: Event,
+) -> Trained:
     def random(stage: int) -> np.random.Generator:
         # Each stage has its own, so that a resumed run draws what an unbroken one would.
         return np.random.default_rng([settings.seed, stage])
@@ -84,7 +106,7 @@ def train(
         run.progress.note("the default model uses word vectors only, and leaves BERT's aside")
     reader = Reader(layout.keys, embeddings)
     corpus = Corpus(cases, reader, run.progress)
-    teacher = Teacher(corpus, kind, vocabulary, known, traits, run.progress)
+    teacher = Teacher(corpus, kind, vocabulary, known, traits, run.progress, stop)
 
     def examine(lore: Lore, read: Callable[[Ints], Facts], rows: Ints) -> Table:
         signals = Signals(vocabulary, lore, layout.table(lore))
@@ -100,16 +122,20 @@ def train(
         packed = stage(fold.name, compute)
         return _HeldOut(cases, fold, Shortlists.unpack(packed), Bridge.unpack(packed))
 
+    def learn_all() -> tuple[Lore, _HeldOut]:
+        everything, name = np.arange(len(cases)), "all cases"
+        lore = Lore.unpack(stage(name, lambda: teacher.learn(everything, random(2), name).pack()))
+        rows, weights = sample(valid.labels(kind).first(), MAX_HELD_OUT // 4, random(3))
+        packed = examine(lore, lambda part: reader(valid[part].facts), rows)
+        fold = Fold("valid", everything, rows, weights)
+        return lore, _HeldOut(valid, fold, Shortlists.unpack(packed), Bridge.unpack(packed))
+
+    whole = pool.submit(learn_all)  # first, as it takes longest
     plan = folds(cases.labels(kind), settings.knowledge and settings.unseen > 0, random(1))
-    lessons = [hold_out(number, fold) for number, fold in enumerate(plan, 4)]
-    everything = np.arange(len(cases))
-    lore = Lore.unpack(
-        stage("all cases", lambda: teacher.learn(everything, random(2), "all cases").pack())
-    )
-    rows, weights = sample(valid.labels(kind).first(), MAX_HELD_OUT // 4, random(3))
-    packed = examine(lore, lambda part: reader(valid[part].facts), rows)
-    fold = Fold("valid", everything, rows, weights)
-    check = _HeldOut(valid, fold, Shortlists.unpack(packed), Bridge.unpack(packed))
+    parts = [pool.submit(hold_out, number, fold) for number, fold in enumerate(plan, 4)]
+    for done in as_completed([whole, *parts]):  # type: ignore[arg-type, var-annotated]
+        done.result()  # A failure ends the training at once.
+    (lore, check), lessons = whole.result(), [part.result() for part in parts]
 
     def fit(kind: Kind, shortlist: Callable[[_HeldOut], tuple[Ints, Floats]]) -> Scorer:
         def record(epoch: int, loss: float) -> None:

@@ -66,6 +66,8 @@ class NetworkModel(Model[S]):
                 return function(*batch)
 
         self.network.eval()
+        # BERT's steps are large, and its tokeniser serves one thread at a time.
+        self.concurrent = self.hardware.device.type == "cpu" and recordable
         self._predict = Replayed(predict, self.hardware.device, self.hardware.cuda and recordable)
 
     def read(self, facts: Sequence[str]) -> Facts:

@@ -7,19 +7,15 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from encoder.bert import canonical
 from encoder.embeddings import Embeddings
-from encoder.space import ELEMENT_TOKENS, PAD, UNKNOWN, Ints
+from encoder.space import ELEMENT_TOKENS, PAD, Ints
 from encoder.tokeniser import BREAK
-
-END = -1
-Row = NDArray[np.int32]
+from judgment.words import END, Row, WordIds
 
 # Not a line break, which a wrapped file has anywhere, nor a point, which numbers have.
 _SENTENCE = re.compile(rf"[^\W_][^。｡！？；!?;{BREAK}]*")
-_REMEMBERED_SEGMENTS = 200_000
 _BERT_TOKENS = 128
 
 
@@ -37,25 +33,14 @@ class Reader(ABC):
         """The ids of a fact's first ``limit`` sentences."""
 
 
-class WordReader(Reader, dict[str, bytes]):
-    """Remembers each segment's ids, so that no Python runs for a word that it has met."""
-
+class WordReader(Reader):
     width = ELEMENT_TOKENS
 
     def __init__(self, embeddings: Embeddings) -> None:
-        self._tokeniser = embeddings.tokeniser
-        self._ids = {word: index for index, word in enumerate(embeddings.vocabulary)}
-
-    def __missing__(self, segment: str) -> bytes:
-        if len(self) > _REMEMBERED_SEGMENTS:
-            self.clear()
-        ids = [self._ids.get(word, UNKNOWN) for word in self._tokeniser.words([segment])]
-        self[segment] = np.array(ids + [END] * segment.count(BREAK), np.int32).tobytes()
-        return self[segment]
+        self._ids = WordIds(embeddings)
 
     def __call__(self, fact: str, limit: int) -> Row:
-        segments = self._tokeniser.segments(BREAK.join(sentences(fact, limit)) + BREAK)
-        return np.frombuffer(b"".join(map(self.__getitem__, segments)), np.int32)
+        return self._ids(BREAK.join(sentences(fact, limit)) + BREAK)
 
 
 class BertReader(Reader):

@@ -86,11 +86,10 @@ class GruEncoder(SentenceEncoder):
             return [packed.project(gru, vectors) for gru in (self.ahead, self.back)]
 
         predicting = not (self.training or torch.is_grad_enabled())
-        # The whole vocabulary is worth a table once a batch has more words than it has.
-        if predicting and self._table is None and len(words) >= len(self.words.weight):
-            self._table = project(self.words.weight)
-        if predicting and self._table is not None:
-            return words, self._table
+        # The whole vocabulary is worth a table for batches that have more words than it has.
+        if predicting and len(words) >= len(self.words.weight):
+            table = self._table = self._table or project(self.words.weight)
+            return words, table
         distinct, rows = np.unique(words, return_inverse=True)
         distinct = np.pad(distinct, (0, round_up(len(distinct), _DISTINCT_WORDS) - len(distinct)))
         return rows, project(self.words(torch.from_numpy(distinct)))
