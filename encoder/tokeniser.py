@@ -38,9 +38,9 @@ class Tokeniser:
     def __call__(self, text: str) -> list[str]:
         return self.words(self.segments(text))
 
-    def segments(self, text: str) -> list[str]:
-        """The normalised text in pieces, punctuation included."""
-        return self._cut(normalise(text))
+    def segments(self, *texts: str) -> list[str]:
+        """The normalised texts in pieces, punctuation included, with ``BREAK`` between texts."""
+        return self._cut(BREAK.join(map(normalise, texts)))
 
     def words(self, segments: Iterable[str]) -> list[str]:
         words = []

@@ -11,6 +11,7 @@ import judgment
 from encoder import commands as encoder_commands
 from judgment import render
 from judgment.filters import FILTERS, MIN_CASES
+from judgment.memory import keep_freed_memory
 from judgment.registry import DEFAULT, MODELS, is_model
 from kb.console import FOLDER, json_option, options, report, warn
 from kb.errors import KBError
@@ -119,6 +120,7 @@ def train(as_json: bool, **how: Any) -> None:
     if how["min_cases"] and how["filter"] != "ladan":
         raise click.UsageError("--min-cases belongs to --filter ladan")
     given = {name: value for name, value in how.items() if value is not None}
+    keep_freed_memory()
     manifest = judgment.train(**given, progress=True)
     if manifest:
         report({"folder": str(how["out"]), **manifest}, as_json, render.trained)
@@ -138,6 +140,7 @@ def evaluate(model: Path, cases: str, as_json: bool, **how: Any) -> None:
     \b
     kb evaluate model test.jsonl --filter single-label --plot scores.png
     """
+    keep_freed_memory()
     result = judgment.evaluate(model, cases, progress=True, **how)
     for note in result["notes"]:
         warn(note)
@@ -184,19 +187,22 @@ def predict(
         raise click.UsageError("give FILE or --text, not both")
     if not texts and cases is None and sys.stdin.isatty():
         raise click.UsageError("give FILE or --text, or - to type facts, one a line")
+    keep_freed_memory()
     predictor = judgment.load(model, **how)
-    errors, first_error, result = 0, "", None
+    errors, first_error, results = 0, "", None
     source = texts or ("-" if cases is None else cases)
-    for result in predictor.predict(source, top=top, explain=explain):
+    for results in predictor.in_batches(source, top=top, explain=explain):
         while predictor.notes:
             warn(predictor.notes.pop(0))
-        if "error" in result:
-            errors, first_error = errors + 1, first_error or result["error"]
+        if found := [result["error"] for result in results if "error" in result]:
+            errors, first_error = errors + len(found), first_error or found[0]
         if form == "text" and not as_json:
-            report(result, False, render.prediction)
+            for result in results:
+                report(result, False, render.prediction)
         else:
-            click.echo(json.dumps(result, ensure_ascii=False).encode(errors="backslashreplace"))
-    if result is None:
+            lines = "\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, results))
+            click.echo(lines.encode(errors="backslashreplace"))
+    if results is None:
         warn("there is no case in the input")
     if errors:
         raise KBError(f'{first_error} ({errors} unreadable; each has a line with an "error")')

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from encoder.models import check_device
+from encoder.space import Floats, Mask
 from judgment import tables
 from judgment.batching import batches, worked
 from judgment.knowledge import KINDS, Knowledge
@@ -51,13 +52,18 @@ class Predictor:
 
     def predict(self, cases: Cases, *, top: int = TOP, explain: bool = False) -> Iterator[Json]:
         """A result for each case as it is read. An empty or unreadable one gets empty lists."""
+        for results in self.in_batches(cases, top=top, explain=explain):
+            yield from results
+
+    def in_batches(self, cases: Cases, *, top: int, explain: bool) -> Iterator[list[Json]]:
+        """The same results, as many at a time as are ready."""
         if top < 1:
             raise KBError("top must be at least 1")
         piped = isinstance(cases, str | os.PathLike) and str(cases) == STDIN
         trim = self.saved.filter.fact
         trimmed = (case._replace(fact=trim(case.fact)) for case in self._cases(cases))
         for batch, scores in self.scored(trimmed, piped):
-            yield from self._results(batch, scores, top, explain)
+            yield list(self._results(batch, scores, top, explain))
 
     def scored(
         self, cases: Iterator[Case], piped: bool = False
@@ -92,21 +98,23 @@ class Predictor:
     def _results(
         self, batch: list[Case], scores: Scores, top: int, explain: bool
     ) -> Iterator[Json]:
-        decision = self.model.decide(scores)
-        ranked = [np.argsort(-kind, axis=1, kind="stable")[:, :top] for kind in scores]
+        kinds = [
+            (
+                kind,
+                labels := self.knowledge.labels(kind),
+                _best(own, top),
+                _decided(own, chosen, labels),
+            )
+            for kind, own, chosen in zip(KINDS, scores, self.model.decide(scores), strict=True)
+        ]
         for at, case in enumerate(batch):
-            result: Json = {}
-            decided, rows = {}, {}
-            for kind, score, order, chosen in zip(KINDS, scores, ranked, decision, strict=True):
-                labels, own = self.knowledge.labels(kind), score[at]
-                rows[kind] = order[at].tolist() if own.any() else []
-                result[kind] = [
-                    {"label": labels[row], "score": round(float(own[row]), 6)} for row in rows[kind]
-                ]
-                given = sorted(np.flatnonzero(chosen[at] & (own > 0)), key=lambda row: -own[row])
-                decided[kind] = [labels[row] for row in given]
-            result["decision"] = decided
+            result: Json = {
+                kind: [{"label": labels[row], "score": score} for row, score in best[at]]
+                for kind, labels, best, _ in kinds
+            }
+            result["decision"] = {kind: decided[at] for kind, _, _, decided in kinds}
             if explain:
+                rows = {kind: [row for row, _ in best[at]] for kind, _, best, _ in kinds}
                 found = self.model.explain(case.fact, **rows) if any(rows.values()) else []
                 result["evidence"] = [self._sourced(evidence) for evidence in found]
             problem = case.problem and (f"{case.where}: " if case.file else "") + case.problem
@@ -129,6 +137,27 @@ class Predictor:
             "text": row.get(evidence.element),
             "provenance": provenance or None,
         }
+
+
+def _best(scores: Floats, top: int) -> list[list[tuple[int, float]]]:
+    """Each case's highest rows with their scores, the first of equals first; none if all are 0."""
+    left, cases = scores.astype(np.float64), np.arange(len(scores))
+    rows = np.zeros((len(scores), min(top, scores.shape[1])), np.int64)
+    values = np.zeros(rows.shape)
+    for place in range(rows.shape[1]):  # For a few places, this is ten times as fast as sorting.
+        rows[:, place] = best = left.argmax(axis=1)
+        values[:, place], left[cases, best] = left[cases, best], -1
+    each = zip(rows.tolist(), values.round(6).tolist(), (values.sum(1) > 0).tolist(), strict=True)
+    return [list(zip(own, given, strict=True)) if some else [] for own, given, some in each]
+
+
+def _decided(scores: Floats, chosen: Mask, labels: Sequence[str]) -> list[list[str]]:
+    cases, rows = np.nonzero(chosen & (scores > 0))
+    order = np.argsort(-scores[cases, rows], kind="stable")
+    decided: list[list[str]] = [[] for _ in scores]
+    for case, row in zip(cases[order].tolist(), rows[order].tolist(), strict=True):
+        decided[case].append(labels[row])
+    return decided
 
 
 def is_fact(text: str) -> bool:

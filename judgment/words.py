@@ -1,10 +1,12 @@
 """A fact's words as rows of an export's word vectors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from encoder.embeddings import Embeddings
-from encoder.space import UNKNOWN
+from encoder.space import UNKNOWN, Ints
 from encoder.tokeniser import BREAK
 
 #: Stands where the text has ``BREAK``.
@@ -28,6 +30,12 @@ class WordIds(dict[str, bytes]):
         found = self[segment] = np.array(ids + [END] * segment.count(BREAK), np.int32).tobytes()
         return found
 
-    def __call__(self, text: str) -> Row:
-        segments = self._tokeniser.segments(text)
-        return np.frombuffer(b"".join(map(self.__getitem__, segments)), np.int32)
+    def __call__(self, texts: Sequence[str]) -> tuple[Row, Ints]:
+        """The texts' ids end to end, with ``END`` after each, and how many each has.
+
+        The segmenter frees the GIL, so one long call lets other threads work.
+        """
+        segments = self._tokeniser.segments(*texts, "")
+        ids = np.frombuffer(b"".join(map(self.__getitem__, segments)), np.int32)
+        lasts = np.cumsum([text.count(BREAK) + 1 for text in texts], dtype=np.int64) - 1
+        return ids, np.diff(np.flatnonzero(ids == END)[lasts], prepend=-1)

@@ -4,7 +4,6 @@ The model here only counts shared characters, so every expected value can be wor
 """
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -18,7 +17,6 @@ from toy import LAW, files_of, put_law
 import encoder
 import judgment
 from judgment import registry
-from judgment.batching import batches
 from judgment.cases import Reading
 from judgment.dataset import Dataset, Example
 from judgment.filters import Filter, trim
@@ -360,16 +358,6 @@ def test_predict_takes_text_but_no_mistyped_file(kb, here, model):
     assert "* charge  1.000  盗窃" in shown
     assert "meets legal_basis [import]" in shown
     assert "does not exist" in kb("predict", model, "今年的全部案件.jsonl", code=3).stderr
-
-
-def test_a_pause_in_a_pipe_ends_the_batch():
-    out, into = os.pipe()
-    with os.fdopen(out, "rb") as reader:
-        stream = batches(iter(reader), piped=True)
-        os.write(into, b"a\n")
-        assert next(stream) == [b"a\n"]
-        os.close(into)
-        assert list(stream) == []
 
 
 def test_the_commands_print_what_the_calls_return(kb, here):

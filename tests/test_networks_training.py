@@ -17,11 +17,13 @@ import encoder
 import judgment
 from benchmarks import plain
 from encoder.tokeniser import BREAK, Tokeniser
+from judgment import batching, prediction
 from judgment.knowledge import Knowledge
 from judgment.networks import Kemcan, Projection, loop
 from judgment.networks.kemcan import KemcanTask
 from judgment.networks.projection import ProjectionTask
-from judgment.networks.reading import END, WordReader
+from judgment.networks.reading import Facts, WordReader
+from judgment.words import END, WordIds
 from kb.errors import KBError
 
 STOLEN = "被告人悄悄窃取他人财物。数额较大。"
@@ -107,7 +109,7 @@ def test_the_exports_arrays_reach_the_networks(place):
     assert np.array_equal(kemcan.elements(knowledge)[0], given.token_ids[given.element_mask])
     labels = judgment.load(place / "projection").model.labels.cpu()
     assert np.array_equal(labels, np.vstack([given.charge_embeddings, given.article_embeddings]))
-    row = WordReader(given)("盗窃罪，意圖竊取。ＡＢ财物", 16)
+    row = WordReader(given)(["盗窃罪，意圖竊取。ＡＢ财物"], 16).values
     assert row.tolist() == [*given.ids("盗窃罪意图窃取"), END, *given.ids("AB财物"), END]
 
 
@@ -250,3 +252,22 @@ def test_thulac_is_asked_for_by_name(monkeypatch):
     monkeypatch.setitem(sys.modules, "thulac", None)
     with pytest.raises(KBError, match=r"\[thulac\]"):
         Tokeniser(name="thulac")
+
+
+def test_texts_read_together_have_the_ids_of_each_alone(place):
+    embeddings = Knowledge(place / "export").embeddings
+    texts = [STOLEN, "", f"财物{BREAK}{BREAK}暴力", "。", "Ａ1", "2b", ROBBED]
+    rows = Facts(*WordIds(embeddings)(texts)).rows()
+    assert [row[row != END].tolist() for row in rows] == list(map(embeddings.ids, texts))
+
+
+@both
+def test_batches_side_by_side_give_the_results_of_one(place, name, monkeypatch):
+    facts = [STOLEN, ROBBED, "", STOLEN + ROBBED, "财物"] * 3
+    alone = judgment.predict(place / name, facts, top=1)
+    monkeypatch.setattr(batching, "SIZE", 2)
+    monkeypatch.setattr(prediction, "cores", lambda most: 3)
+    shared = judgment.predict(place / name, facts, top=1)
+    assert [each["decision"] for each in shared] == [each["decision"] for each in alone]
+    ours, theirs = ([c["score"] for each in r for c in each["charges"]] for r in (shared, alone))
+    assert ours == pytest.approx(theirs, abs=1e-4)

@@ -10,13 +10,12 @@ from scipy.sparse import csr_array
 
 from encoder.embeddings import Embeddings
 from encoder.space import Floats, Ints
-from encoder.tokeniser import BREAK
 from judgment.dataset import Dataset
 from judgment.default import grams
 from judgment.default.arrays import Array, Arrays, Sparse, product, unit, with_values
 from judgment.default.profiles import Profile
 from judgment.progress import Progress
-from judgment.words import WordIds
+from judgment.words import END, WordIds
 
 #: What follows this many characters is lists of evidence, or more counts of the same offence.
 MAX_CHARACTERS = 4000
@@ -88,11 +87,11 @@ class Reader:
     def vectors(self, texts: Sequence[str]) -> Floats:
         if self._ids is None:
             return np.zeros((len(texts), 0), np.float32)
-        ids = [self._ids(text[:MAX_CHARACTERS].replace(BREAK, ",")) for text in texts]
-        columns = np.concatenate([np.zeros(0, np.int64), *ids])
-        starts = np.cumsum([0, *map(len, ids)])
-        entries = np.ones(len(columns), np.float32), columns, starts
-        counts = csr_array(entries, shape=(len(ids), len(self._words)))
+        ids, lengths = self._ids([text[:MAX_CHARACTERS] for text in texts])
+        words = ids != END
+        starts = np.append(0, words.cumsum()[lengths.cumsum() - 1])
+        entries = np.ones(starts[-1], np.float32), ids[words], starts
+        counts = csr_array(entries, shape=(len(texts), len(self._words)))
         counts.sum_duplicates()
         return unit(product(with_values(counts, 1 + np.log(counts.data)), self._words).numpy())
 

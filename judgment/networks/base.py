@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from encoder.space import Floats, Ints
+from judgment.batching import batches
 from judgment.dataset import Dataset, Ragged
 from judgment.knowledge import KINDS, Kind
 from judgment.metrics import Tally, first_choice
@@ -71,7 +72,7 @@ class NetworkModel(Model[S]):
         self._predict = Replayed(predict, self.hardware.device, self.hardware.cuda and recordable)
 
     def read(self, facts: Sequence[str]) -> Facts:
-        return Facts.of(self.reader(fact, self.limit) for fact in facts)
+        return self.reader(facts, self.limit)
 
     def scores(self, facts: Sequence[str]) -> Scores:
         scores = self.score(self.read(facts or [""]))
@@ -89,8 +90,9 @@ class Cases:
 
     def __init__(self, dataset: Dataset, reader: Reader, limit: int, run: Run) -> None:
         def rows() -> Iterator[np.ndarray]:
-            for fact in run.progress.track(dataset.facts(), "segmenting", len(dataset)):
-                yield reader(fact, limit)
+            facts = run.progress.track(dataset.facts(), "segmenting", len(dataset))
+            for batch in batches(iter(facts)):
+                yield from reader(batch, limit).rows()
 
         self.dataset = dataset
         self.tokens: Ragged = dataset.derived(f"tokens-{limit}", rows())

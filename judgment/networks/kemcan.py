@@ -26,6 +26,8 @@ from kb.errors import KBError
 from kb.records import ELEMENTS
 
 _EVIDENCE = 3
+#: A CPU scores facts of about so many words at a time: long steps, and states of 25 MiB.
+_CPU_WORDS = 2**16
 
 
 class Kemcan(NetworkModel[KemcanSettings]):
@@ -156,7 +158,9 @@ class Kemcan(NetworkModel[KemcanSettings]):
         if self.hardware.cuda:  # In their own order, batches are of much the same shape.
             return chunks(np.arange(len(facts.lengths)), 512)
         order = np.argsort(facts.sentence_counts(), kind="stable")
-        return list(np.array_split(order, -(-len(order) // 256)))
+        totals = facts.lengths[order].cumsum()
+        parts = -(-totals[-1] // _CPU_WORDS)
+        return np.split(order, np.flatnonzero(np.diff((totals - 1) * parts // totals[-1])) + 1)
 
     def by_kind(self, probabilities: Floats) -> Scores:
         kinds = np.split(probabilities, self.widths[:1], axis=1)

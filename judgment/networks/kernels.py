@@ -1,4 +1,4 @@
-"""Three operations whose usual form is slow on a CPU. Each gives what the usual form gives."""
+"""Operations whose usual form is slow on a CPU. Each gives what the usual form gives."""
 
 from typing import Any
 
@@ -19,6 +19,14 @@ def product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         result: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
         return result
     return functional.linear(x, weight, bias)
+
+
+def add_product(total: Tensor, x: Tensor, weight: Tensor) -> Tensor:
+    """``total + x @ weight.T`` in one pass, free to overwrite ``total``; as ``product``."""
+    if _ONEDNN and x.dtype == torch.float32:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise.binary(x, total, weight, None, "add")
+        return result
+    return total.addmm_(x, weight.T)
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from encoder.space import Ints
-from judgment.networks.kernels import linear, product, tanh_
+from judgment.networks.kernels import add_product, linear, product, tanh_
 
 # oneDNN compiles a kernel for each number of rows, so steps come in few sizes.
 _ROWS = 16
@@ -82,7 +82,7 @@ class _Recurrence(torch.autograd.Function):
             torch.split(words, sizes), torch.split(states.detach(), sizes), strict=True
         ):
             state = state[: len(rows)]
-            gates = product(state, gate_weight).add_(to_gates.index_select(0, rows)).sigmoid_()
+            gates = add_product(to_gates.index_select(0, rows), state, gate_weight).sigmoid_()
             reset, update = gates.chunk(2, 1)
             recalled = product(state, weight, bias)
             candidate = tanh_(to_candidate.index_select(0, rows).addcmul_(reset, recalled))
@@ -114,7 +114,7 @@ class _Recurrence(torch.autograd.Function):
             torch.mul(d_candidate, recalled, out=d_reset)
             torch.ops.aten.sigmoid_backward(d_gates, gates, grad_input=d_gates)
             d_recalled = d_candidate * reset
-            carried.add_(product(d_gates, gate_back)).add_(product(d_recalled, back))
+            carried = add_product(add_product(carried, d_gates, gate_back), d_recalled, back)
             d_gate_weight += product(d_gates.T, state.T)
             d_weight += product(d_recalled.T, state.T)
             d_bias += d_recalled.sum(0)

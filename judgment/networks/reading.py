@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -24,38 +24,6 @@ def sentences(fact: str, limit: int) -> list[str]:
     return [match[0] for match in islice(_SENTENCE.finditer(fact), limit)] or [""]
 
 
-class Reader(ABC):
-    #: KEMCAN reads this many tokens of a sentence.
-    width: int
-
-    @abstractmethod
-    def __call__(self, fact: str, limit: int) -> Row:
-        """The ids of a fact's first ``limit`` sentences."""
-
-
-class WordReader(Reader):
-    width = ELEMENT_TOKENS
-
-    def __init__(self, embeddings: Embeddings) -> None:
-        self._ids = WordIds(embeddings)
-
-    def __call__(self, fact: str, limit: int) -> Row:
-        return self._ids(BREAK.join(sentences(fact, limit)) + BREAK)
-
-
-class BertReader(Reader):
-    def __init__(self, tokenizer: Any, window: int) -> None:
-        self.tokenizer = tokenizer
-        self.width = min(_BERT_TOKENS, window)
-
-    def __call__(self, fact: str, limit: int) -> Row:
-        texts = [
-            canonical(text.encode(errors="ignore").decode()) for text in sentences(fact, limit)
-        ]
-        rows = self.tokenizer(texts, truncation=True, max_length=self.width)["input_ids"]
-        return np.array([token for row in rows for token in (*row, END)], np.int32)
-
-
 class Facts(NamedTuple):
     """Some facts' rows end to end, as ``Ragged.gather`` gives them."""
 
@@ -66,6 +34,9 @@ class Facts(NamedTuple):
     def of(cls, rows: Iterable[Row]) -> Self:
         rows = list(rows)
         return cls(np.concatenate(rows), np.array([len(row) for row in rows]))
+
+    def rows(self) -> list[Row]:
+        return np.split(self.values, self.lengths.cumsum()[:-1])
 
     def take(self, rows: Ints) -> "Facts":
         ends, lengths = np.cumsum(self.lengths)[rows], self.lengths[rows]
@@ -85,6 +56,41 @@ class Facts(NamedTuple):
         """The words, and how many each fact has."""
         words, _, counts = self.by_sentence()
         return words, self.lengths - counts
+
+
+class Reader(ABC):
+    #: KEMCAN reads this many tokens of a sentence.
+    width: int
+
+    @abstractmethod
+    def __call__(self, facts: Sequence[str], limit: int) -> Facts:
+        """The ids of each fact's first ``limit`` sentences."""
+
+
+class WordReader(Reader):
+    width = ELEMENT_TOKENS
+
+    def __init__(self, embeddings: Embeddings) -> None:
+        self._ids = WordIds(embeddings)
+
+    def __call__(self, facts: Sequence[str], limit: int) -> Facts:
+        return Facts(*self._ids([BREAK.join(sentences(fact, limit)) for fact in facts]))
+
+
+class BertReader(Reader):
+    def __init__(self, tokenizer: Any, window: int) -> None:
+        self.tokenizer = tokenizer
+        self.width = min(_BERT_TOKENS, window)
+
+    def __call__(self, facts: Sequence[str], limit: int) -> Facts:
+        return Facts.of(self._row(fact, limit) for fact in facts)
+
+    def _row(self, fact: str, limit: int) -> Row:
+        texts = [
+            canonical(text.encode(errors="ignore").decode()) for text in sentences(fact, limit)
+        ]
+        rows = self.tokenizer(texts, truncation=True, max_length=self.width)["input_ids"]
+        return np.array([token for row in rows for token in (*row, END)], np.int32)
 
 
 def pad(words: Row, lengths: Ints, rows: int, width: int) -> tuple[Row, Ints]:

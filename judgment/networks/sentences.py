@@ -10,6 +10,7 @@ from torch.nn import functional
 from encoder.space import Floats, Ints
 from judgment.networks import packed
 from judgment.networks.hardware import round_up
+from judgment.networks.kernels import linear
 from judgment.networks.layers import Words, both_ways, masked_softmax, within
 from judgment.networks.settings import KemcanSettings
 
@@ -68,7 +69,9 @@ class GruEncoder(SentenceEncoder):
             for states, weight, at in zip(
                 halves, self.attention.weight[0].chunk(2), slots, strict=True
             ):
-                scores = scores + states.mv(weight.to(states.dtype)).index_select(0, at)
+                scores = scores + linear(states, weight[None].to(states.dtype))[:, 0].index_select(
+                    0, at
+                )
             # Eq. 4-5: [W]. What tanh gives cannot overflow, so no maximum is subtracted.
             weights = scores.tanh().exp().to(halves[0].dtype)
             totals = torch.segment_reduce(weights.float(), "sum", lengths=lengths)
