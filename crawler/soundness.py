@@ -17,13 +17,13 @@ _BLOCKED = re.compile(
 _ABOUT_LAW = re.compile(r"[主客][体觀观體]|是指|本罪|第.{1,9}[条條]")
 
 # What a wrong codec leaves: U+FFFD, its GBK double, runs of ?, and UTF-8 read as Latin-1.
-_GARBLED = re.compile(
-    r"\ufffd|锟斤拷|\?{4}|(?:[\xe4-\xe9][\x80-\xbf\u0152-\u02dc\u2013-\u2122]{2}){2}"
-)
+# Each pattern starts with a single character, for which `re` scans several times as fast.
+_MARKS = ("\ufffd", "锟斤拷", "????")
+_AS_LATIN = re.compile(r"[\xe4-\xe9][\x80-\xbf\u0152-\u02dc\u2013-\u2122]{2}" * 2)
 # GBK read as Latin-1: no language has six such letters in a row.
-_LATIN_RUN = re.compile(r"[\xa1-\xfe]{6}")
+_LATIN_RUN = re.compile(r"[\xa1-\xfe]" * 6)
 # UTF-8 read as GBK gives rare but valid characters, whose GBK bytes spell UTF-8 again.
-_UTF8_RUN = re.compile(rb"(?:[\xe4-\xe9][\x80-\xbf]{2}){5}")
+_UTF8_RUN = re.compile(rb"[\xe4-\xe9][\x80-\xbf]{2}" * 5)
 
 _OPENED = re.compile(rb"<(?:html|body)[\s>]", re.IGNORECASE)
 _CLOSED = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
@@ -42,7 +42,8 @@ def is_block_page(text: str, title: str | None = None) -> bool:
 
 def is_garbled(text: str) -> bool:
     return bool(
-        _GARBLED.search(text)
+        any(mark in text for mark in _MARKS)
+        or _AS_LATIN.search(text)
         or _LATIN_RUN.search(text)
         or _UTF8_RUN.search(text.encode("gb18030", errors="ignore"))
     )

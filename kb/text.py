@@ -16,12 +16,12 @@ _WIDE = tuple((mark, unicodedata.normalize("NFKC", mark)) for mark in "，；：
 
 def fold(text: str) -> str:
     """The text without white space or punctuation width. For comparing only, never stored."""
-    normal = unicodedata.normalize("NFKC", _replaced(text, _WIDE))
-    return _replaced(_INVISIBLE.sub("", normal), _MARKS)
+    normal = unicodedata.normalize("NFKC", replaced(text, _WIDE))
+    return replaced(_INVISIBLE.sub("", normal), _MARKS)
 
 
-def _replaced(text: str, pairs: tuple[tuple[str, str], ...]) -> str:
-    """``str.translate``, which on Chinese text is twenty times as slow."""
+def replaced(text: str, pairs: tuple[tuple[str, str], ...]) -> str:
+    """``str.translate``, which on Chinese text is many times as slow. Pairs apply in turn."""
     for old, new in pairs:
         text = text.replace(old, new)
     return text

@@ -1,14 +1,15 @@
 """HTML as plain text, a line for each block."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
 
-import lxml.html
 from lxml import etree
-from lxml.html import HtmlElement
 
 from kb.errors import KBError
+
+Element = etree._Element
 
 _BLOCKS = frozenset(
     re.split(
@@ -50,22 +51,24 @@ _LINK_LABEL = re.compile(
 )
 
 
-@dataclass(slots=True)
-class _Line:
-    parts: list[str] = field(default_factory=list)
-    linked: list[str] = field(default_factory=list)
+class _Line(NamedTuple):
+    text: str
+    linked: list[str]
     #: The heading tag that it stands in, if any.
-    heading: str | None = None
+    heading: str | None
 
-    @property
-    def text(self) -> str:
-        return _SPACES.sub(_collapse, "".join(self.parts)).strip().strip(_BLANKS)
+
+class _Within(NamedTuple):
+    """What holds for all text inside an element."""
+
+    link: bool = False
+    pre: bool = False
+    heading: str | None = None
 
 
 def html_text(html: str) -> str:
     """The visible text of a page or fragment. Inline tags leave no mark."""
-    lines = (line.text for line in _lines(parse_html(html), content_only=False))
-    return "\n".join(filter(None, lines))
+    return "\n".join(line.text for line in _lines(parse_html(html), content_only=False))
 
 
 def page_text(html: str) -> str:
@@ -74,7 +77,7 @@ def page_text(html: str) -> str:
     Tabs that are closed until clicked are read too.
     """
     root = parse_html(html)
-    lines = [line for line in _lines(root, content_only=True) if line.text]
+    lines = list(_lines(root, content_only=True))
     # Some sites keep h1 for their logo, so one that names no charge yields to <title>.
     titles = [line.text for line in lines if line.heading == "h1"]
     titles.append(_SPACES.sub(_collapse, root.findtext(".//title") or "").strip())
@@ -90,15 +93,14 @@ def page_text(html: str) -> str:
     return "\n".join(texts)
 
 
-def parse_html(html: str) -> HtmlElement:
+def parse_html(html: str) -> Element:
     """The whole page or an error, where lxml by itself would stop short without a word."""
     # As bytes with the encoding named, so that an XML declaration or a <meta> cannot overrule it.
-    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     data = _DOCUMENT_END.sub("", html.lstrip("\ufeff").replace("\0", "")).encode("utf-8", "replace")
-    try:
-        root = lxml.html.document_fromstring(data, parser=parser)
-    except etree.ParserError:
-        return lxml.html.Element("html")
+    root = etree.HTML(data, parser)
+    if root is None:
+        return etree.Element("html")
     if fatal := parser.error_log.filter_from_fatals():
         raise KBError(f"the HTML cannot be read past line {fatal[0].line}: {why(fatal[0].message)}")
     return root
@@ -111,64 +113,87 @@ def why(message: str) -> str:
     return re.sub(r", (?:use|try) XML_PARSE_HUGE(?: option)?", "", message).strip()
 
 
-def _lines(root: HtmlElement, *, content_only: bool) -> Iterator[_Line]:
-    """Walks without recursion: unclosed tags nest old pages a thousand deep."""
-    line = _Line()
-    tabs = _about_a_charge(root) if content_only else None
-    # What is left to visit: a node, text, or None for a line break; with link, pre and heading.
-    stack: list[tuple[HtmlElement | str | None, bool, bool, str | None]] = [
-        (root, False, False, None)
-    ]
-    while stack:
-        node, link, pre, heading = stack.pop()
-        if node is None:
-            if line.parts:
-                yield line
-                line = _Line()
-        elif isinstance(node, str):
-            if pre and "\n" in node:
-                for part in reversed(node.split("\n")):
-                    stack += [(part, link, pre, heading), (None, link, pre, heading)]
-                stack.pop()
-                continue
-            line.parts.append(node)
-            line.heading = line.heading or heading
-            if link:
-                line.linked.append(node)
-        elif isinstance(node.tag, str):
-            edge = [(None, link, pre, heading)] if node.tag in _BLOCKS else []
+def _lines(root: Element, *, content_only: bool) -> Iterator[_Line]:
+    """The lines that have text."""
+    parts: list[str] = []
+    linked: list[str] = []
+    heading = None
+    for piece in _pieces(root, content_only):
+        if piece:
+            part, within = piece
+            parts.append(part)
+            heading = heading or within.heading
+            if within.link:
+                linked.append(part)
+        elif parts:
+            text = "".join(parts)
+            if text.strip() and (text := _SPACES.sub(_collapse, text).strip().strip(_BLANKS)):
+                yield _Line(text, linked, heading)
+            parts, linked, heading = [], [], None
+
+
+def _pieces(root: Element, content_only: bool) -> Iterator[tuple[str, _Within] | None]:
+    """The texts in order, and ``None`` where a line ends.
+
+    Walks without recursion: unclosed tags nest old pages a thousand deep.
+    """
+    tabs = cache(lambda: _about_a_charge(root)) if content_only else None
+    within = _Within()
+    # For each open element: whether it is a block, and what held outside it.
+    opened: list[tuple[bool, _Within]] = []
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, node in walk:
+        block = False
+        if event == "start":
+            outside, tag, text = within, node.tag, None
             if _is_left_out(node, tabs):
-                continue
-            link = link or (node.tag == "a" and "href" in node.attrib)
-            pre = pre or node.tag == "pre" or bool(_PRE_STYLE.search(node.get("style", "")))
-            heading = node.tag if node.tag in _HEADINGS else heading
-            stack += edge
-            for child in reversed(node):
-                if child.tail:
-                    stack.append((child.tail, link, pre, heading))
-                stack.append((child, link, pre, heading))
-            if node.text:
-                stack.append((node.text, link, pre, heading))
-            stack += edge
-    yield line
+                walk.skip_subtree()
+            else:
+                block, text, within = tag in _BLOCKS, node.text, _inside(node, tag, within)
+            opened.append((block, outside))
+        else:
+            text = node.tail
+            if event == "end":
+                block, within = opened.pop()
+        if block:
+            yield None
+        if text and within.pre:
+            *whole, text = text.split("\n")
+            for line in whole:
+                yield from ((line, within), None)
+        if text:
+            yield text, within
+    yield None
 
 
-def _is_left_out(node: HtmlElement, tabs: set[HtmlElement] | None) -> bool:
+def _inside(node: Element, tag: str, outside: _Within) -> _Within:
+    link = tag == "a" and node.get("href") is not None
+    pre = tag == "pre" or bool((style := node.get("style")) and _PRE_STYLE.search(style))
+    if not (link or pre or tag in _HEADINGS):
+        return outside
+    heading = tag if tag in _HEADINGS else outside.heading
+    return _Within(link or outside.link, pre or outside.pre, heading)
+
+
+def _is_left_out(node: Element, tabs: Callable[[], set[Element]] | None) -> bool:
     """With ``tabs``, the elements that may be closed tabs, only a page's content is wanted."""
-    if node.tag in _UNSEEN:
+    tag = node.tag
+    if tag in _UNSEEN or (tabs and tag in _FURNITURE):
         return True
-    if tabs is not None and (node.tag in _FURNITURE or node.get("role") in _FURNITURE_ROLES):
-        return True
-    hidden = "hidden" in node.attrib or _HIDING_STYLE.search(node.get("style", ""))
-    # A whole page that is hidden is waiting for its script to show it.
-    if not hidden or node.tag in ("html", "body"):
+    if not (attributes := node.keys()):
         return False
-    return not (tabs and node in tabs and node.tag in ("div", "section", "article", "li", "dd"))
+    if tabs and node.get("role") in _FURNITURE_ROLES:
+        return True
+    hidden = "hidden" in attributes or _HIDING_STYLE.search(node.get("style", ""))
+    # A whole page that is hidden is waiting for its script to show it.
+    if not hidden or tag in ("html", "body"):
+        return False
+    return not (tabs and tag in ("div", "section", "article", "li", "dd") and node in tabs())
 
 
-def _about_a_charge(root: HtmlElement) -> set[HtmlElement]:
+def _about_a_charge(root: Element) -> set[Element]:
     """The elements that hold prose about a charge, as a watermark or pop-up does not."""
-    found: set[HtmlElement] = set()
+    found: set[Element] = set()
     for node in root.iter():
         for text, holder in ((node.text, node), (node.tail, node.getparent())):
             if text and _TAB_WORDS.search(text):

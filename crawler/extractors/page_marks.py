@@ -17,6 +17,12 @@ _OPENS_WITH_CHARGE = re.compile(wording.THIS_CHARGE)
 CORE = re.compile(r"[主客][体观]")
 #: How far the word that makes a cue can stand from its start: past the longest name.
 _CUE_REACH = 90
+_OPENINGS = (
+    ("sentencing", wording.SENTENCING),
+    ("quote", wording.QUOTE),
+    ("lead-in", wording.LEAD_IN),
+)
+_LINE_OPENINGS = *_OPENINGS, ("summary", wording.SUMMARY), ("closing", wording.CLOSING)
 
 
 class Grade(IntEnum):
@@ -72,7 +78,9 @@ def read_mark(view: str, start: int, at_line: bool) -> Mark | None:
         mark.heading = True
         mark.body = text.start() if (text := _TEXT.search(view, mark.body)) else len(view)
         return mark
-    known = _cue(view, mark) or _opening(view, mark) or _cue(view, mark, faint=True)
+    faint = wording.FAINT_CUE.match(view, mark.body)
+    known = _plain_cue(view, mark, faint) or _opening(view, mark)
+    known = known or bool(faint and _opens(view, mark, faint, Grade.FAINT))
     if mark.style == "adverb" and mark.grade <= Grade.FAINT and view[mark.body - 1] not in ",、:":
         mark.body = start  # 首先必须有…: a word of the sentence, not its number
     if not known and at_line and wording.is_title(line := line_at(view, mark.body)):
@@ -153,18 +161,26 @@ def _section_heading(view: str, mark: Mark) -> bool:
     return True
 
 
-def _cue(view: str, mark: Mark, faint: bool = False) -> bool:
-    match = (wording.FAINT_CUE if faint else wording.CUE).match(view, mark.body)
-    if not match and not faint:
-        # 本罪在主观上… is as good as the standard phrase; without its owner it is not.
-        match = wording.FAINT_CUE.match(view, mark.body)
-        if match and not ((match["this"] or match["name"]) and CORE.search(match[0])):
-            return False
-    if not match or wording.QUESTION.match(view, mark.body):
+def _cue(view: str, mark: Mark) -> bool:
+    return _plain_cue(view, mark, wording.FAINT_CUE.match(view, mark.body))
+
+
+def _plain_cue(view: str, mark: Mark, faint: re.Match[str] | None) -> bool:
+    """``faint`` is what ``FAINT_CUE`` finds at the same place."""
+    match = wording.CUE.match(view, mark.body)
+    # 本罪在主观上… is as good as the standard phrase; without its owner it is not.
+    if not match and faint and (faint["this"] or faint["name"]) and CORE.search(faint[0]):
+        match = faint
+    if not match:
         return False
     owned = match["name"] or match["this"] not in (None, "其")
-    mark.kind, mark.name = str(_kind(match, FOUR_ELEMENTS)), _name(match)
-    mark.grade = Grade.FAINT if faint else Grade.OWNED if owned else Grade.PLAIN
+    return _opens(view, mark, match, Grade.OWNED if owned else Grade.PLAIN)
+
+
+def _opens(view: str, mark: Mark, cue: re.Match[str], grade: Grade) -> bool:
+    if wording.QUESTION.match(view, mark.body):
+        return False
+    mark.kind, mark.name, mark.grade = str(_kind(cue, FOUR_ELEMENTS)), _name(cue), grade
     return True
 
 
@@ -175,14 +191,7 @@ def _opening(view: str, mark: Mark) -> bool:
         mark.kind, mark.name = "defining", _name(defining)
         mark.grade = Grade.OWNED if defining["name"] or defining["this"] else Grade.FAINT
         return True
-    openings = [
-        ("sentencing", wording.SENTENCING),
-        ("quote", wording.QUOTE),
-        ("lead-in", wording.LEAD_IN),
-    ]
-    if mark.place == "line":
-        openings += [("summary", wording.SUMMARY), ("closing", wording.CLOSING)]
-    for kind, pattern in openings:
+    for kind, pattern in _LINE_OPENINGS if mark.place == "line" else _OPENINGS:
         if pattern.match(view, mark.body):
             mark.kind = kind
             return True

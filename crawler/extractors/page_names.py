@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from crawler.extractors import page_wording as wording
 from crawler.extractors.page_marks import Mark, line_at
@@ -38,6 +39,7 @@ _WHOLE_NAME = re.compile(wording.NAME)
 _IGNORED = re.compile(r"[、,()]|\.{2,}")
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """The same for spellings that differ in script, width or 、."""
     return _IGNORED.sub("", fold(simplify(name)))

@@ -7,21 +7,25 @@ from itertools import pairwise
 
 from crawler.extractors import page_wording as wording
 from kb.records import Excerpt, Span
-from kb.text import simplify
+from kb.text import replaced, simplify
 
-_NARROW = str.maketrans(
-    "（）［］，：；？！．｜＿－０１２３４５６７８９｡﹔﹕\u3000\u00a0\u2002\u2003\t\r\f\v\u2028\u2029\x85",
-    "()[],:;?!.|_-0123456789。;:     \n\n\n\n\n\n",
+_NARROW = tuple(
+    zip(
+        "（）［］，：；？！．｜＿－０１２３４５６７８９｡﹔﹕\u3000\u00a0\u2002\u2003\t\r\f\v\u2028\u2029\x85",
+        "()[],:;?!.|_-0123456789。;:     \n\n\n\n\n\n",
+        strict=True,
+    )
 )
 _INDENT = r"[ \t\u3000]{0,9}"
 _LAYOUT = re.compile(
-    r"[\0\u00ad\u200b-\u200f\u2060\ufeff]|\r(?=\n)"
+    r"(?=[\0-~\u00ad\u200b-\u200f\u2060\u3000\ufeff])"  # passes over Chinese quickly
+    r"(?:[\0\u00ad\u200b-\u200f\u2060\ufeff]|\r(?=\n)"
     # Markdown: rules, headings, quotes, bullets, table edges, emphasis, images and links.
     r"|^[-=*_|: ]{3,200}(?=\r?$)"
     rf"|^{_INDENT}(?:#{{1,6}} ?|> ?|[-*+] |\| ?){{1,3}}"
     rf"| ?(?:\||#{{1,6}})(?={_INDENT}\r?$)|\*\*|__|\\(?=[.\[\]()])"
     r"|!\[[^\[\]\n]{0,80}\]\([!-'*-~]{1,300}\)"
-    r"|\[(?=[^\[\]\n]{1,80}\]\([!-'*-~]{1,300}\))|\]\([!-'*-~]{1,300}\)",
+    r"|\[(?=[^\[\]\n]{1,80}\]\([!-'*-~]{1,300}\))|\]\([!-'*-~]{1,300}\))",
     re.MULTILINE,
 )
 _LINE = re.compile(r"[^\n]+")
@@ -42,7 +46,7 @@ class Prose:
 
     @classmethod
     def of(cls, source: str, page: int = 0) -> "Prose":
-        view = simplify(source.encode("utf-8", "replace").decode()).translate(_NARROW)
+        view = replaced(simplify(source.encode("utf-8", "replace").decode()), _NARROW)
         prose = cls(source, view, range(len(source)), page)
         prose = prose._without(match.span() for match in _LAYOUT.finditer(source))
         prose = prose._without(_soft_breaks(prose.view))
@@ -60,7 +64,7 @@ class Prose:
             if line[0].strip()
         ]
         text = "\n".join(self.text[start : start + length] for start, length in found)
-        if not any(char.isalpha() for char in text):
+        if not any(map(str.isalpha, text)):
             return None
         return Excerpt(
             text, (self.origin[found[0][0]], self.origin[sum(found[-1]) - 1] + 1), self.page
@@ -82,14 +86,19 @@ def _soft_breaks(view: str) -> Iterator[Span]:
     """The line breaks that an editor's margin put inside paragraphs."""
     lines = list(_LINE.finditer(view))
     margin = max((len(line[0]) for line in lines), default=0)
-    full = [
+    long = [
         (line, following)
         for line, following in pairwise(lines)
         if len(line[0]) >= margin - 2 and following.start() == line.end() + 1
+    ]
+    if margin < _NARROWEST_MARGIN or len(long) < _WRAPPED_LINES:
+        return
+    full = [
+        (line, following)
+        for line, following in long
         if not (wording.is_heading(line[0].strip()) or wording.is_heading(following[0].strip()))
     ]
-    unfinished = sum(line[0][-1] not in "。;:?!”)" for line, _ in full)
-    if margin < _NARROWEST_MARGIN or unfinished < _WRAPPED_LINES:
+    if sum(line[0][-1] not in "。;:?!”)" for line, _ in full) < _WRAPPED_LINES:
         return
     for line, following in full:
         if line[0][-1] not in "。:?!" or not wording.NEW_PARAGRAPH.match(following[0]):

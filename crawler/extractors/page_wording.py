@@ -12,7 +12,8 @@ from kb.keys import NUMBER
 _IN_NAME = (
     r"(?!成为|构成|[是该此也均都罪]|(?<!资)本罪)[\u4e00-\u9fff、]|(?<=犯)罪|\([\u4e00-\u9fff]\)"
 )
-NAME = rf"(?:{_IN_NAME}){{2,45}}(?<!犯)罪"
+# The look ahead only spares the slow part where no 罪 is in reach.
+NAME = rf"(?=[^\n。,;:罪]{{0,135}}+罪)(?:{_IN_NAME}){{2,45}}(?<!犯)罪"
 THIS_CHARGE = r"(?:本.?|该|此|这[种一项个]?)犯?罪[名行]?"
 _OWNER = rf"(?:(?P<this>{THIS_CHARGE}|其)|(?P<name>{NAME}))"
 
