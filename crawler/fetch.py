@@ -21,6 +21,8 @@ from kb.files import decode
 
 #: Roles of a page besides those of a charge's pages.
 LIST, FILE = "list", "file"
+#: Each write wakes the other process, so messages wait for company while it has work.
+MESSAGES_A_WRITE = 32
 
 
 @dataclass(slots=True)
@@ -98,7 +100,8 @@ def python_command(module: str) -> list[str]:
     """The command that runs one of our modules' ``main``, never the user's module of that name."""
     home, here = Path(__file__).resolve().parent.parent, Path.cwd().resolve()
     path = [entry for entry in sys.path if entry and Path(entry).resolve() != here]
-    code = f"import sys; sys.path[:] = {[*path, str(home)]!a}; from {module} import main; main()"
+    start = f"import gc, sys; gc.set_threshold(200_000); sys.path[:] = {[*path, str(home)]!a}"
+    code = f"{start}; from {module} import main; main()"
     return [sys.executable, "-P", "-c", code]
 
 
@@ -108,6 +111,7 @@ class Fetcher:
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
         self._asked = 0
+        self._outbox: list[Ask | Cancel] = []
 
     def __enter__(self) -> Self:
         return self
@@ -135,12 +139,20 @@ class Fetcher:
     def send(self, message: Ask | Cancel) -> None:
         if isinstance(message, Ask):
             self.start()
-        if self._child and self._child.stdin:
+        self._outbox.append(message)
+        if isinstance(message, Cancel) or len(self._outbox) == MESSAGES_A_WRITE:
+            self._flush()
+
+    def _flush(self) -> None:
+        messages, self._outbox = self._outbox, []
+        if messages and self._child and self._child.stdin:
             with suppress(OSError):  # `receive` tells why the process has gone
-                pickle.dump(message, self._child.stdin)
+                pickle.dump(messages, self._child.stdin)
                 self._child.stdin.flush()
 
     def receive(self, timeout: float) -> Answer | Notice | None:
+        if self._inbox.empty():
+            self._flush()
         try:
             message = self._inbox.get(timeout=timeout)
         except Empty:
@@ -154,7 +166,7 @@ class Fetcher:
 
     def close(self) -> None:
         if child := self._child:
-            self._child = None
+            self._child, self._outbox = None, []
             child.kill()
             child.wait()
             self._log.close()
@@ -166,5 +178,6 @@ class Fetcher:
 def _pump(pipe: IO[bytes], inbox: "SimpleQueue[Answer | Notice | None]") -> None:
     with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            inbox.put(pickle.load(pipe))
+            for message in pickle.load(pipe):
+                inbox.put(message)
     inbox.put(None)

@@ -1,7 +1,7 @@
 """The Scrapy spider. Its process takes addresses on stdin and sends what they gave on stdout."""
 
 import asyncio
-import gc
+import logging
 import os
 import pickle
 import sys
@@ -16,13 +16,21 @@ from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import Response
 
-from crawler.fetch import Answer, Ask, Cancel, Notice
+from crawler.fetch import MESSAGES_A_WRITE, Answer, Ask, Cancel, Notice
 from crawler.manners import MAX_PAGE_BYTES, Closed, Forbidden, Site, explain
 from kb.errors import KBError
 from kb.files import decode
 
+#: Twice what Scrapy sends at once. Only these can still reach a site that has asked for a pause.
+_UNDER_WAY = 16
+#: How long an answer waits for others to share its write.
+_LONGEST_WAIT_S = 0.01
 _UNUSED = (
     "offsite.OffsiteMiddleware",
+    "robotstxt.RobotsTxtMiddleware",
+    "retry.RetryMiddleware",
+    "redirect.MetaRefreshMiddleware",
+    "httpcache.HttpCacheMiddleware",
     "uriuserinfo.UriUserInfoMiddleware",
     "httpauth.HttpAuthMiddleware",
     "stats.DownloaderStats",
@@ -40,16 +48,14 @@ SETTINGS: dict[str, Any] = {
         "crawler.manners.Backoff": 550,
         "crawler.manners.Pace": 950,
     },
-    "RETRY_ENABLED": False,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DOWNLOAD_TIMEOUT": 120,
     "DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES,
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
     "REDIRECT_MAX_TIMES": 5,
-    "METAREFRESH_ENABLED": False,
-    # Both consoles run any Python that they are sent.
-    "TELNETCONSOLE_ENABLED": False,
-    "REMOTE_CONTROL_ENABLED": False,
+    # None is needed, and two of them are consoles that run any Python that they are sent.
+    "EXTENSIONS_BASE": {},
+    "SPIDER_MIDDLEWARES_BASE": {},
     "LOG_LEVEL": "CRITICAL",
 }
 
@@ -64,6 +70,8 @@ class SourceSpider(Spider):
         self._asks, self._answers = asks, answers
         self._sites: dict[str, Site] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._outbox: list[Answer | Notice] = []
+        self._turns = asyncio.Semaphore(_UNDER_WAY)
 
     async def start(self) -> AsyncIterator[Request]:
         loop = asyncio.get_running_loop()
@@ -78,16 +86,17 @@ class SourceSpider(Spider):
                 loop.call_soon_threadsafe(self._take, pickle.load(self._asks))
         os._exit(0)  # nobody is waiting for the pages, so stop troubling the site
 
-    def _take(self, message: Ask | Cancel) -> None:
-        if isinstance(message, Ask):
-            task = asyncio.create_task(self._fetch(message))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
-            return
-        for task in self._tasks:
-            task.cancel()
-        if message.forget:
-            self._sites.clear()
+    def _take(self, messages: list[Ask | Cancel]) -> None:
+        for message in messages:
+            if isinstance(message, Ask):
+                task = asyncio.create_task(self._fetch(message))
+                self._tasks.add(task)
+                task.add_done_callback(self._tasks.discard)
+                continue
+            for task in self._tasks:
+                task.cancel()
+            if message.forget:
+                self._sites.clear()
 
     async def _fetch(self, ask: Ask) -> None:
         if ask.base_url not in self._sites:
@@ -95,7 +104,9 @@ class SourceSpider(Spider):
         meta = {"ask": ask, "site": self._sites[ask.base_url], "task": asyncio.current_task()}
         try:
             request = Request(ask.url, headers=ask.headers, meta=meta)
-            answer = _answer(ask, await self.crawler.engine.download_async(request))
+            async with self._turns:
+                response = await self.crawler.engine.download_async(request)
+            answer = _answer(ask, response)
         except Closed as error:
             answer = Answer(ask.id, error=str(error), closed=True)
         except Forbidden:
@@ -105,8 +116,17 @@ class SourceSpider(Spider):
         self._send(answer)
 
     def _send(self, message: Answer | Notice) -> None:
-        pickle.dump(message, self._answers)
-        self._answers.flush()
+        self._outbox.append(message)
+        if len(self._outbox) == MESSAGES_A_WRITE or len(self._tasks) == 1:
+            self._flush()
+        elif len(self._outbox) == 1:
+            asyncio.get_running_loop().call_later(_LONGEST_WAIT_S, self._flush)
+
+    def _flush(self) -> None:
+        if self._outbox:
+            pickle.dump(self._outbox, self._answers)
+            self._answers.flush()
+            self._outbox = []
 
 
 def _answer(ask: Ask, response: Response) -> Answer:
@@ -126,7 +146,7 @@ def _answer(ask: Ask, response: Response) -> Answer:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)
+    logging.disable(logging.ERROR)  # or a record is made of every request, only to be dropped
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     process = AsyncCrawlerProcess(SETTINGS)
     process.crawl(SourceSpider, asks=sys.stdin.buffer, answers=answers)

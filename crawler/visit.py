@@ -18,7 +18,7 @@ T = TypeVar("T")
 Task = Generator[str, Answer, T]
 
 #: Tasks under way when there is no delay: enough that the spider never waits for the reader.
-_AT_ONCE = 48
+_AT_ONCE = 192
 #: The most work that a kill can lose, in seconds.
 _SAVE_EVERY_S = 0.5
 _GONE = (404, 410)

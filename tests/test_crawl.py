@@ -205,7 +205,7 @@ def test_a_wrong_source_is_named(kb, table, message):
 
 def test_the_defaults_are_polite(kb):
     assert {load_source(source["name"]).delay for source in kb("sources", "--json")} == {2}
-    assert not SETTINGS["TELNETCONSOLE_ENABLED"] and not SETTINGS["REMOTE_CONTROL_ENABLED"]
+    assert SETTINGS["EXTENSIONS_BASE"] == {}
 
 
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="needs Linux")
