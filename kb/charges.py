@@ -77,24 +77,23 @@ class Assembler:
         else:
             listings = taiwan.listings(article.wording.article() for article in articles.values())
         names = self._statute.move_to(articles) | self._unlinked
-        charges = dict(self._charges)
         if self._listings != listings:
-            claimed = _with_claims(listings, self._ranked, self._ever_listed)
-            self._claimed = {listing.name: (listing, claims) for listing, claims in claimed}
-            self._unlinked = {
-                n for n, (k, _) in self._claimed.items() if k.divisions and not k.links
-            }
-            self._listings, names, charges = listings, set(self._claimed), {}
-        for name in sorted(names & self._claimed.keys()):
+            found = _with_claims(listings, self._ranked, self._ever_listed)
+            claimed = {listing.name: (listing, claims) for listing, claims in found}
+            names |= changed_keys(claimed, self._claimed)
+            self._listings, self._claimed = listings, claimed
+            self._unlinked = {n for n, (k, _) in claimed.items() if k.divisions and not k.links}
+        charges = dict(self._charges)
+        for name in sorted(names):
+            before = charges.pop(name, None)
+            if name not in self._claimed:
+                continue
             listing, claims = self._claimed[name]
             own = self._statute.elements(listing)
             elements = own | claims | {k: v for k, v in own.items() if k == "legal_basis"}
             charge = Charge(listing, {e: elements[e] for e in ELEMENTS if e in elements})
             if claims or own or (name in self._unlinked and _in_held_section(listing, articles)):
-                before = self._charges.get(name)
                 charges[name] = before if before and before == charge else charge
-            else:
-                charges.pop(name, None)
         self._charges = charges
         return charges
 
@@ -163,12 +162,11 @@ def _with_aliases(listing: Listing, claims: Claims) -> Listing:
 
 
 class _FromStatute:
-    """The legal basis and derived elements, worked out again only when their articles change."""
+    """The legal basis and derived elements, and which articles each was worked out from."""
 
     def __init__(self, law: Law) -> None:
         self._law = law
         self._wordings: dict[str, Wording] = {}
-        self._known: dict[str, tuple[Listing, Claims]] = {}
         #: For each article, held or not, the charges whose elements looked it up.
         self._readers: dict[str, set[str]] = {}
 
@@ -176,20 +174,10 @@ class _FromStatute:
         """Returns the charges that must be worked out again."""
         wordings = {key: article.wording for key, article in articles.items()}
         changed = changed_keys(wordings, self._wordings)
-        names = {name for key in changed for name in self._readers.pop(key, ())}
-        for name in names:
-            self._known.pop(name, None)
         self._wordings = wordings
-        return names
+        return {name for key in changed for name in self._readers.pop(key, ())}
 
     def elements(self, listing: Listing) -> Claims:
-        known = self._known.get(listing.name)
-        if not known or (known[0] is not listing and known[0] != listing):
-            known = listing, self._work_out(listing)
-        self._known[listing.name] = listing, known[1]
-        return known[1]
-
-    def _work_out(self, listing: Listing) -> Claims:
         def article(key: str) -> Article | None:
             self._readers.setdefault(key, set()).add(listing.name)
             return self._wordings[key].article() if key in self._wordings else None

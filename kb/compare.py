@@ -66,11 +66,12 @@ def _sides(table: Table, old: Snapshot, new: Snapshot) -> Iterator[tuple[str, se
     values = {"law": new.law, "v0": old.version, "v1": new.version, "d0": old.day, "d1": new.day}
     values |= dict(zip(("first", "last", "early", "late"), (*versions, *days), strict=True))
     found: dict[str, tuple[set[Any], set[Any]]] = {}
-    has_text = "passage" in table.c
     for is_new, key, *content in old.connection.execute(_query(table, old.day != new.day), values):
-        content[-1] = fold(content[-1]) if has_text else content[-1]
         found.setdefault(key, (set(), set()))[bool(is_new)].add(tuple(content))
-    return ((key, before, after) for key, (before, after) in found.items())
+    for key, (before, after) in found.items():
+        if "passage" in table.c and before and after:
+            before, after = ({(*row[:-1], fold(row[-1])) for row in s} for s in (before, after))
+        yield key, before, after
 
 
 @cache

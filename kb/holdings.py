@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, lru_cache, cached_property
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import TypeAdapter
@@ -226,6 +226,7 @@ def claims_of(law: Law, commentary: Commentary, origins: Sequence[Origin]) -> di
     return claims
 
 
+@lru_cache(maxsize=4096)
 def claimed_links(passage: Passage) -> tuple[Link, ...]:
     return tuple(Link(key, tuple(paragraphs)) for key, paragraphs in json.loads(passage.text))
 

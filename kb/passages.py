@@ -110,8 +110,9 @@ def add_passages(connection: Connection, passages: Iterable[Passage]) -> None:
 
 def add_pages(connection: Connection, bodies: Mapping[str, bytes]) -> None:
     """Keep raw pages, given by SHA-256: compressed, and once each."""
-    for sha256 in _absent(connection, PAGES, bodies):
-        connection.execute(insert(PAGES), {"sha256": sha256, "body": zlib.compress(bodies[sha256])})
+    for batch in batches(_absent(connection, PAGES, bodies)):
+        rows = [{"sha256": sha256, "body": zlib.compress(bodies[sha256])} for sha256 in batch]
+        connection.execute(insert(PAGES), rows)
 
 
 def read_page(connection: Connection, sha256: str) -> bytes:
