@@ -3,14 +3,16 @@
     python -m benchmarks.model_speed EXPORT CASES_DIR [--only ROWS] [--work DIR]
 
 EXPORT is encoded with word2vec; CASES_DIR has train.jsonl and valid.jsonl. Larger files of cases
-repeat the training cases. Trained models are kept in the work folder.
+are spliced from the training cases. Trained models are kept in the work folder.
 """
 
 import json
 import os
-import subprocess
+import random
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle, islice
@@ -18,43 +20,47 @@ from pathlib import Path
 from typing import Any
 
 import click
+import psutil
 import torch
 
 import judgment
 from benchmarks.network_speed import Race
+from judgment.memory import keep_freed_memory
 from judgment.networks.hardware import PRECISION, Hardware
 from judgment.registry import DEFAULT, MODELS
 
 KB = [sys.executable, "-c", "import cli; cli.main()"]
 SINGLE = "single-label"
 FULL_CAIL = 1_600_000
-# A process's peak counts that of the one which started it, so a small one does the starting.
-_MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+#: How often a process's memory is looked at, in seconds.
+_LOOK = 0.05
 
 
 @dataclass(frozen=True)
 class Process:
-    lines: list[bytes]
+    output: Path
     seconds: float
+    #: The peak of what it holds beside mapped files, which the system can drop and read again.
     gib: float
 
+    @property
+    def lines(self) -> list[bytes]:
+        return self.output.read_bytes().splitlines()
 
-def process(*command: object, precision: str = "mixed") -> Process:
-    done = subprocess.run(
-        [sys.executable, "-c", _MEASURE, *map(str, command)],
-        capture_output=True,
-        env=os.environ | {PRECISION: precision, "PYTHONIOENCODING": "utf-8"},
-    )
-    if done.returncode:
-        raise click.ClickException(done.stderr.decode(errors="replace"))
-    *lines, figures = done.stdout.splitlines()
-    seconds, kib = map(float, figures.split())
-    return Process(lines, seconds, kib / 2**20)
+
+def process(output: Path, *command: object, precision: str = "mixed") -> Process:
+    environment = os.environ | {PRECISION: precision, "PYTHONIOENCODING": "utf-8"}
+    log, peak, start = output.with_suffix(".log"), 0, time.perf_counter()
+    with output.open("wb") as out, log.open("wb") as errors:
+        child = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors, env=environment)
+    while child.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            memory = child.memory_info()
+            peak = max(peak, memory.rss - getattr(memory, "shared", 0))
+        time.sleep(_LOOK)
+    if child.returncode:
+        raise click.ClickException(log.read_text(encoding="utf-8", errors="replace"))
+    return Process(output, time.perf_counter() - start, peak / 2**30)
 
 
 def row(work: str, plain: float, product: float, note: str = "") -> None:
@@ -71,11 +77,20 @@ class Bench:
     cases: int
     scale_cases: int
 
-    def repeated(self, count: int) -> Path:
-        path = self.work / f"{count}.jsonl"
-        lines = (self.data / "train.jsonl").read_bytes().splitlines()
-        with path.open("wb") as file:
-            file.writelines(line + b"\n" for line in islice(cycle(lines), count))
+    def spliced(self, count: int) -> Path:
+        """The training cases, and then each one's start with the end of another of its labels."""
+        path, draw = self.work / f"{count}.jsonl", random.Random(0)
+        cases = list(map(json.loads, (self.data / "train.jsonl").read_bytes().splitlines()))
+        labels = [(*c["meta"]["accusation"], *c["meta"]["relevant_articles"]) for c in cases]
+        alike: dict[object, list[str]] = {}
+        for case, label in zip(cases, labels, strict=True):
+            alike.setdefault(label, []).append(case["fact"])
+        with path.open("w", encoding="utf-8") as file:
+            for number, (case, label) in zip(range(count), cycle(zip(cases, labels, strict=True))):
+                fact, other, share = case["fact"], draw.choice(alike[label]), draw.random()
+                if number >= len(cases):
+                    fact = fact[: int(len(fact) * share)] + other[int(len(other) * share) :]
+                print(json.dumps(case | {"fact": fact}, ensure_ascii=False), file=file)
         return path
 
     def model(self, name: str) -> Path:
@@ -85,14 +100,19 @@ class Bench:
             judgment.train(self.export, *files, out, model=name, settings=settings, filter=SINGLE)
         return out
 
+    def kb(self, *arguments: object, precision: str = "mixed") -> Process:
+        return process(self.work / "output.txt", *KB, *arguments, precision=precision)
+
     def race(self, name: str, device: str, cases: int | None) -> Race:
         return Race(name, self.export, self.data, self.work / "race", device, cases)
 
 
 @cache
 def plain_prediction(bench: Bench, name: str, count: int) -> Process:
-    arguments = bench.model(name), bench.repeated(count)
-    return process(sys.executable, "-m", "benchmarks.plain", *arguments)
+    arguments = bench.model(name), bench.spliced(count)
+    return process(
+        bench.work / f"plain-{name}.txt", sys.executable, "-m", "benchmarks.plain", *arguments
+    )
 
 
 def precisions(device: str) -> dict[str, str]:
@@ -103,8 +123,8 @@ def precisions(device: str) -> dict[str, str]:
 def prediction(bench: Bench, name: str, count: int) -> None:
     plain = plain_prediction(bench, name, count)
     for label, precision in precisions("cpu").items():
-        arguments = "predict", bench.model(name), bench.repeated(count), "--device", "cpu"
-        product = process(*KB, *arguments, precision=precision)
+        arguments = "predict", bench.model(name), bench.spliced(count), "--device", "cpu"
+        product = bench.kb(*arguments, precision=precision)
         results = map(json.loads, product.lines)
         given = (
             [result[kind][0]["label"] for kind in ("charges", "articles")] for result in results
@@ -151,7 +171,7 @@ def projection(bench: Bench) -> None:
 
 def default(bench: Bench) -> None:
     plain = plain_prediction(bench, "kemcan", bench.cases)
-    product = process(*KB, "predict", bench.model(DEFAULT), bench.repeated(bench.cases))
+    product = bench.kb("predict", bench.model(DEFAULT), bench.spliced(bench.cases))
     work = f"default, predicting {bench.cases:,} cases, whole process"
     row(work, plain.seconds, product.seconds, "beside plain KEMCAN")
 
@@ -173,11 +193,11 @@ def scale(bench: Bench, name: str) -> None:
     counts = bench.scale_cases // 8, bench.scale_cases
     out, runs = bench.work / f"scale-{name}", []
     for count in counts:
-        cases = bench.repeated(count)
+        cases = bench.spliced(count)
         files = "--train", cases, "--valid", bench.data / "valid.jsonl", "--out", out
         options = ["--model", name, "--device", "cpu", *["--epochs", "1"] * (name != DEFAULT)]
-        trained = process(*KB, "train", bench.export, *files, *options)
-        runs.append((trained, process(*KB, "predict", out, cases, "--device", "cpu")))
+        trained = bench.kb("train", bench.export, *files, *options)
+        runs.append((trained, bench.kb("predict", out, cases, "--device", "cpu")))
     for work, small, large in zip(("training", "predicting"), *runs, strict=True):
         slope = max(large.gib - small.gib, 0) / (counts[1] - counts[0])
         click.echo(
@@ -216,6 +236,7 @@ def main(only: str, **options: Any) -> None:
     names = [name.strip() for name in only.split(",")]
     if wrong := [name for name in names if name not in ROWS]:
         raise click.UsageError(f"there is no row {wrong[0]!r}; choose from {', '.join(ROWS)}")
+    keep_freed_memory()
     bench = Bench(**options)
     bench.work.mkdir(parents=True, exist_ok=True)
     click.echo("| work | plain | product | ratio | |\n" + "| --- " * 5 + "|")

@@ -4,7 +4,8 @@
 
 Both are as a careful user would write them from the papers: packed recurrent layers, float32,
 facts segmented once, fused Adam, and knowledge encoded once for a whole prediction. They load the
-product's weights, so they compute the same function.
+product's weights, so they compute the same function. They get the product's allocator settings too,
+without which packed layers spend most of their time in page faults.
 """
 
 import json
@@ -23,6 +24,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 
 import encoder
 from encoder.embeddings import Embeddings
+from judgment.memory import keep_freed_memory
 from judgment.networks.reading import sentences
 
 BATCH = 128
@@ -176,6 +178,7 @@ def labels_of(model: Plain, facts: Sequence[Any], knowledge: Tensor, batch: int 
 
 
 def main(folder: str, cases: str, device: str = "cpu") -> None:
+    keep_freed_memory()
     embeddings = encoder.load(Path(folder, "knowledge"))
     kind = KINDS[json.loads(Path(folder, "manifest.json").read_bytes())["model"]]
     model = kind(load_file(Path(folder, "weights/network.safetensors")), embeddings).to(device)

@@ -28,6 +28,7 @@ from kb.records import Article, Statute
 from kb.store import Store
 
 KB = str(Path(sys.executable).with_name("kb"))
+GIT_HISTORY = shutil.which("git-history", path=Path(KB).parent) or shutil.which("git-history")
 BARE_IMPORT = (sys.executable, "-c", "import sqlmodel, click")
 FIRST_DAY = date(2024, 3, 1)
 
@@ -85,7 +86,7 @@ def main() -> None:
     parser.add_argument("law", type=Path, help="a text of the Criminal Law")
     parser.add_argument("--versions", type=int, default=1000)
     parser.add_argument("--repeats", type=int, default=11)
-    parser.add_argument("--git-history", default=shutil.which("git-history"), help="its program")
+    parser.add_argument("--git-history", default=GIT_HISTORY, help="its program")
     args = parser.parse_args()
     if not args.git_history:
         parser.error("git-history is not installed: pip install git-history")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
-from functools import cache, lru_cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import TypeAdapter
