@@ -1,6 +1,6 @@
 """A curator's fixes, which outlive later crawls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -58,12 +58,13 @@ def correct(
 
 
 def uncorrected(
-    held: Holdings, targets: Iterable[Target], precedence: Sequence[str], day: date
+    held: Holdings, targets: Collection[Target], precedence: Sequence[str], day: date
 ) -> dict[Target, str]:
     """Checksums of what the sources give for each target, were there no corrections."""
     bare = replace(held, corrections={})
     timeline = build_timeline(bare)
-    charges = Assembler(bare, precedence).charges(timeline).at(day)
+    needed = any(element != TEXT for _, element, _ in targets)
+    charges = Assembler(bare, precedence).charges(timeline).at(day) if needed else {}
     names = Names(charge.listing for charge in charges.values())
     found = {}
     for key, element, on in targets:

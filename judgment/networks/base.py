@@ -82,7 +82,8 @@ class NetworkModel(Model[S]):
         """For facts that are token ids already."""
         groups = self.groups(facts)
         parts = [self._predict(self.batch(facts.take(rows)))[: len(rows)] for rows in groups]
-        return self.by_kind(torch.cat(parts).cpu().numpy()[np.argsort(np.concatenate(groups))])
+        scores, order = torch.cat(parts).cpu().numpy(), np.concatenate(groups)
+        return self.by_kind(scores[picking(np.argsort(order), len(order))])
 
 
 class Cases:
@@ -129,6 +130,11 @@ def hit_rate(tallies: dict[Kind, Tally]) -> float:
 
 def macro_f1(tallies: dict[Kind, Tally]) -> float:
     return sum(tally.macro()["f1"] for tally in tallies.values()) / max(len(tallies), 1)
+
+
+def picking(rows: Ints, count: int) -> Ints | slice:
+    """An index for these of so many rows. All of them in order need no copy."""
+    return slice(None) if np.array_equal(rows, np.arange(count)) else rows
 
 
 def chunks(rows: Ints, size: int) -> list[Ints]:

@@ -14,7 +14,7 @@ from judgment.dataset import Dataset
 from judgment.knowledge import KINDS, Knowledge
 from judgment.model import Evidence, Run, Scores, Table
 from judgment.networks import pretrained, processes
-from judgment.networks.base import Cases, NetworkModel, chunks, hit_rate, macro_f1
+from judgment.networks.base import Cases, NetworkModel, chunks, hit_rate, macro_f1, picking
 from judgment.networks.graphs import Arrays
 from judgment.networks.hardware import Hardware
 from judgment.networks.kemcan_network import KemcanNetwork, loss
@@ -131,7 +131,10 @@ class Kemcan(NetworkModel[KemcanSettings]):
         """Predict with these units, ``[U, 6, D]``, each of which has some element."""
         self._units = units, present
         self._links = knowledge.links
-        self._rows = [knowledge.rows_in(self._trained_on, kind) for kind in KINDS]
+        self._rows = [
+            picking(knowledge.rows_in(self._trained_on, kind), width)
+            for kind, width in zip(KINDS, self.widths, strict=True)
+        ]
 
         def probabilities(ids: Tensor, lengths: Tensor, places: Tensor) -> Tensor:
             logits = self.network(self.network.encoder(ids, lengths), places, units, present)
