@@ -159,6 +159,15 @@ def test_bare_facts(saved, content):
     assert read(saved(content)) == [("[案例]甲，乙", (), ()), ("丙", (), ())]
 
 
+@pytest.mark.parametrize(
+    "last", [["合计", "2", ""], ["", "总计：", "2 件"], ["Total", "", "1,024"]]
+)
+@pytest.mark.parametrize("save", [table, lambda rows: workbook(cases=rows)], ids=["csv", "xlsx"])
+def test_a_row_of_totals_is_no_case(saved, save, last):
+    rows = [HEADER, ["合计窃取3次。", "盗窃", "264"], last]
+    assert [case.fact for case in every_case(saved(save(rows)), [])] == ["合计窃取3次。"]
+
+
 def test_segmented_facts_are_joined():
     assert to_case("被告人 窃取 iPhone Plus 一 部 。", "", 1).fact == "被告人窃取iPhone Plus一部。"
     assert to_case({"fact": ["窃取", "手机"]}, "", 1).fact == "窃取手机"

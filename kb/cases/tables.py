@@ -1,5 +1,6 @@
 """The records of a table: CSV rows, an .xlsx workbook or a Parquet file."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
@@ -15,6 +16,8 @@ Records = Iterator[tuple[int, object]]
 #: Titles and notes may stand above the header, but not more than this.
 HEADER_ROWS = 10
 _PARQUET_ROWS = 1024
+# A spreadsheet's last row: the word, and nothing but figures beside it.
+_TOTALS = re.compile(r"\s*(?:[合总總共小]\s*[计計]|(?i:(?:grand |sub)?totals?))[\d\s:：.,%条件]*")
 
 
 def is_header(headings: Iterable[Any]) -> bool:
@@ -38,7 +41,8 @@ def under_header(rows: Iterator[Row], name: str) -> Records:
     for line, cells in rows:
         if any(cells[len(header) :]):
             yield line, ValueError("more cells than headings; put the text in quotation marks")
-        elif cells != header:  # Joined files repeat it.
+        # Joined files repeat the header.
+        elif cells != header and not _TOTALS.fullmatch("".join(cells)):
             yield line, dict(zip_longest(header, cells[: len(header)]))
 
 
