@@ -157,7 +157,8 @@ def extract(file: Path, text: bool, as_json: bool) -> None:
     \b
     kb extract saved-page.html --json
     """
-    from crawler.documents import problems, read_file, records
+    from crawler.content import problems, records
+    from crawler.documents import read_file
 
     document = read_file(file)
     for problem in problems(document.content):

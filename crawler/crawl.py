@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 
 from crawler import archive, gate, site
-from crawler.documents import records
+from crawler.content import records
 from crawler.fetch import Cancel, Fetcher, Page
 from crawler.fingerprint import fingerprint
 from crawler.harvest import Harvest, Watch, crawl_site, fetch_files, gather, read_files

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crawler.content import Content
 from crawler.extractors import amendment, charge_list, datasets, statute, taiwan, tuples
 from crawler.extractors.commentary import read_charges
 from crawler.extractors.markup import html_text, page_text
@@ -13,16 +13,12 @@ from crawler.extractors.word import docx_text
 from crawler.forms import ABOVE_JSON, is_html, is_taiwan_prose, refuse_other, unwrapped_page
 from kb.amend import Amendment
 from kb.archives import ZIP_MAGIC, open_zip
-from kb.catalogue import Supplement
 from kb.errors import KBError
 from kb.files import decode, read_bytes
-from kb.folder import Json
 from kb.official import wordings
-from kb.records import ELEMENTS, Commentary, Statute
+from kb.records import Statute
 from kb.streams import require_text
 from kb.text import checksum, simplify
-
-Content = Statute | Amendment | Supplement | list[Commentary]
 
 #: Of a law, amendment, list or page, without its markup. The Criminal Law has 0.08 million.
 MAX_TEXT_CHARS = 5_000_000
@@ -149,47 +145,3 @@ def _without_loss(content: Content, name: str) -> Content:
     if keys:
         raise KBError(f"{name}: article {keys[0]} {lost}; get a sound copy")
     return content
-
-
-def records(content: Content, location: str | Sequence[str]) -> list[Json]:
-    """What was read, as ``kb extract`` prints it. A charge may have a location for each page."""
-    locations = [location] if isinstance(location, str) else location
-    if isinstance(content, list):
-        return [_charge_record(commentary, locations) for commentary in content]
-    if not isinstance(content, Statute):
-        return [asdict(content)]
-    return [
-        {
-            "key": article.key,
-            "text": article.text,
-            "repealed": article.repealed,
-            "effective_from": content.effective and str(content.effective),
-            "headings": list(article.headings),
-            "note": article.note,
-            "provenance": {"location": locations[0], "span": article.span},
-        }
-        for article in content.articles
-    ]
-
-
-def problems(content: Content) -> list[str]:
-    """What could not be read."""
-    if isinstance(content, list):
-        return [f"{charge.name}: {problem}" for charge in content for problem in charge.problems]
-    return list(content.problems) if isinstance(content, Statute) else []
-
-
-def _charge_record(charge: Commentary, locations: Sequence[str]) -> Json:
-    found = charge.elements
-    return {
-        "name": charge.name,
-        "aliases": list(charge.aliases),
-        **{name: found[name].text if name in found else None for name in ELEMENTS},
-        "articles": [link.article for link in charge.links],
-        "paragraphs": {k.article: list(k.paragraphs) for k in charge.links if k.paragraphs},
-        "provenance": {
-            name: {"location": locations[excerpt.page], "span": excerpt.span}
-            for name, excerpt in found.items()
-        },
-        "problems": list(charge.problems),
-    }

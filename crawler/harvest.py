@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from crawler import site
-from crawler.documents import read_document
 from crawler.fetch import FILE, Page
 from crawler.intake import Reading
 from crawler.soundness import is_block_page, is_garbled
@@ -75,6 +74,8 @@ def fetch_files(visit: Visit, limit: int | None) -> list[Page]:
 
 
 def read_files(source: Source, pages: list[Page], known: Mapping[str, Page]) -> Harvest:
+    from crawler.documents import read_document  # A site needs few of its extractors.
+
     harvest = Harvest(exhaustive=not any(page.unmeasured for page in pages))
     pinned = {file.sha256 for file in source.files}
     for page in sorted(pages, key=lambda page: page.url):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from crawler import gate
-from crawler.documents import Content, problems
+from crawler.content import Content, problems
 from kb import official
 from kb.amend import Amendment, fingerprint
 from kb.catalogue import Catalogue, Supplement

@@ -9,7 +9,8 @@ from opencc import OpenCC
 
 from cli import kb
 from crawler import documents
-from crawler.documents import problems, read_document, read_file, records
+from crawler.content import problems, records
+from crawler.documents import read_document, read_file
 from kb.errors import KBError
 from kb.files import read_text
 from kb.text import fold

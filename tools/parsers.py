@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crawler import documents
+from crawler.content import records
 from crawler.extractors import amendment, charge_list, datasets, markup, statute, taiwan, tuples
 from crawler.extractors.commentary import read_charge, read_charges
 from crawler.links import find_links
@@ -60,8 +61,8 @@ def _file(read: Callable[[Path], object]) -> Callable[[bytes], object]:
 def _document(data: bytes) -> object:
     """As far as ``kb extract`` goes, and the result must be fit to store."""
     content = documents.read_document(data, "file").content
-    records = documents.records(content, "file")
-    return json.dumps(records, ensure_ascii=False, default=str).encode()
+    shown = records(content, "file")
+    return json.dumps(shown, ensure_ascii=False, default=str).encode()
 
 
 def _statute(text: str) -> object:

@@ -1,0 +1,55 @@
+"""What a document can hold, and how that is shown."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from kb.amend import Amendment
+from kb.catalogue import Supplement
+from kb.folder import Json
+from kb.records import ELEMENTS, Commentary, Statute
+
+Content = Statute | Amendment | Supplement | list[Commentary]
+
+
+def records(content: Content, location: str | Sequence[str]) -> list[Json]:
+    """What was read, as ``kb extract`` prints it. A charge may have a location for each page."""
+    locations = [location] if isinstance(location, str) else location
+    if isinstance(content, list):
+        return [_charge_record(commentary, locations) for commentary in content]
+    if not isinstance(content, Statute):
+        return [asdict(content)]
+    return [
+        {
+            "key": article.key,
+            "text": article.text,
+            "repealed": article.repealed,
+            "effective_from": content.effective and str(content.effective),
+            "headings": list(article.headings),
+            "note": article.note,
+            "provenance": {"location": locations[0], "span": article.span},
+        }
+        for article in content.articles
+    ]
+
+
+def problems(content: Content) -> list[str]:
+    """What could not be read."""
+    if isinstance(content, list):
+        return [f"{charge.name}: {problem}" for charge in content for problem in charge.problems]
+    return list(content.problems) if isinstance(content, Statute) else []
+
+
+def _charge_record(charge: Commentary, locations: Sequence[str]) -> Json:
+    found = charge.elements
+    return {
+        "name": charge.name,
+        "aliases": list(charge.aliases),
+        **{name: found[name].text if name in found else None for name in ELEMENTS},
+        "articles": [link.article for link in charge.links],
+        "paragraphs": {k.article: list(k.paragraphs) for k in charge.links if k.paragraphs},
+        "provenance": {
+            name: {"location": locations[excerpt.page], "span": excerpt.span}
+            for name, excerpt in found.items()
+        },
+        "problems": list(charge.problems),
+    }
