@@ -134,8 +134,8 @@ def _with_claims(
     unlisted: dict[str, tuple[str, Claims]] = {}
     for name, claims in ranked:
         match = names.find(name) if names else None
-        corrected = any(claim.origin.source == CORRECTION for claim in claims.values())
         if match and match.how in ("name", "alias") and len(match.names) == 1:
+            corrected = any(claim.origin.source == CORRECTION for claim in claims.values())
             # What was written for a former name yields to what was written for this one.
             target = current if match.how == "name" or corrected else former
             best = target.setdefault(match.names[0], {})

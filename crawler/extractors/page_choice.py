@@ -45,10 +45,12 @@ def _grades(prose: Prose, marks: list[Mark], keys: Collection[str]) -> dict[int,
 
 def _surest(marks: list[Mark], grades: dict[int, int]) -> dict[str, int]:
     """For each element its surest mark, in the fullest section; the first of equals."""
+    if not grades:
+        return {}
     kinds: dict[int, set[str]] = defaultdict(set)
     for index in grades:
         kinds[marks[index].group].add(marks[index].kind)
-    styles = Counter[str | None]()
+    styles: Counter[str | None] = Counter()
     for style, _, grade in {(marks[i].style, marks[i].kind, g) for i, g in grades.items()}:
         styles[style] += grade
     usual = max(styles, key=lambda style: (styles[style], style or ""), default=None)

@@ -15,8 +15,6 @@ _TEXT = re.compile(r"\S")
 _ADVERBS = {"首先": 1, "其次": 2, "再次": 3, "再者": 3, "然后": 3, "接着": 3, "最后": 4}
 _OPENS_WITH_CHARGE = re.compile(wording.THIS_CHARGE)
 CORE = re.compile(r"[主客][体观]")
-#: How far the word that makes a cue can stand from its start: past the longest name.
-_CUE_REACH = 90
 _OPENINGS = (
     ("sentencing", wording.SENTENCING),
     ("quote", wording.QUOTE),
@@ -65,8 +63,6 @@ def line_at(view: str, position: int) -> str:
 
 def read_clause(view: str, start: int) -> Mark | None:
     """An element that opens after a comma."""
-    if not CORE.search(view, start, start + _CUE_REACH):
-        return None
     mark = _numbered(view, Mark(start, start, "clause"))
     return mark if _cue(view, mark) else None
 

@@ -15,11 +15,15 @@ from crawler.extractors.page_marks import (
 )
 from kb.records import FOUR_ELEMENTS
 
-# The second form: a numbered heading after a sentence that lost its full stop.
 _BOUNDARY = re.compile(
-    r"(?:^|[\n。;?!:, ])[”’」\")]?\s*|(?<=[\u4e00-\u9fff])(?=[2-4]、[主客][体观](?:要件|方面|特征))"
+    r"(?=[\n。;?!:, 2-4]|^)"  # passes over words quickly
+    r"(?:(?:^|[\n。;?!:, ])[”’」\")]?\s*"
+    # A numbered heading after a sentence that lost its full stop.
+    r"|(?<=[\u4e00-\u9fff])(?=[2-4]、[主客][体观](?:要件|方面|特征)))"
 )
 _HEADING_REACH = 10
+#: How far the word that makes a cue can stand from its start: past the longest name.
+_CUE_REACH = 90
 #: Up to this many characters before a cue only introduce it.
 _PREAMBLE = 25
 
@@ -52,7 +56,10 @@ def _marks(view: str) -> Iterator[Mark]:
         start, gap = boundary.end(), boundary[0]
         if start < done or start == len(view):
             continue
-        if gap[:1] == "," and "\n" not in gap and not _is_point(view, start):
+        clause = gap[:1] == "," and "\n" not in gap
+        if clause and not CORE.search(view, start, start + _CUE_REACH):
+            continue
+        if clause and not _is_point(view, start):
             cue = read_clause(view, start)
             if cue and not opened and start - sentence <= _PREAMBLE:
                 # 一般认为,本罪的客体是…: the element starts with the sentence.
