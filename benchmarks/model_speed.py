@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import cycle, islice
+from itertools import cycle, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ from judgment.registry import DEFAULT, MODELS
 KB = [sys.executable, "-c", "import cli; cli.main()"]
 SINGLE = "single-label"
 FULL_CAIL = 1_600_000
+_PROJECTION_CASES = 2048
 #: How often a process's memory is looked at, in seconds.
 _LOOK = 0.05
 
@@ -72,7 +73,7 @@ class Bench:
     export: Path
     data: Path
     work: Path
-    train_cases: int
+    train_cases: int | None
     epochs: int
     cases: int
     scale_cases: int
@@ -165,7 +166,7 @@ def one_epoch(bench: Bench, name: str, device: str, cases: int | None, warm: int
 
 
 def projection(bench: Bench) -> None:
-    one_epoch(bench, "projection", "cpu", bench.train_cases // 2, warm=1)
+    one_epoch(bench, "projection", "cpu", _PROJECTION_CASES, warm=1)
     prediction(bench, "projection", bench.cases // 2)
 
 
@@ -228,8 +229,8 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("data", type=_FOLDER, metavar="CASES_DIR")
 @click.option("--only", default=",".join(ROWS), help="Rows, with commas between.")
 @click.option("--work", default="build/model_speed", type=click.Path(path_type=Path))
-@click.option("--train-cases", default=2048, show_default=True, help="For training on a CPU.")
-@click.option("--epochs", default=4, show_default=True, help="Of the baseline; twice on a GPU.")
+@click.option("--train-cases", type=int, help="For training KEMCAN on a CPU.  [default: all]")
+@click.option("--epochs", default=6, show_default=True, help="Of the baseline; twice on a GPU.")
 @click.option("--cases", default=40_000, show_default=True, help="To predict.")
 @click.option("--scale-cases", default=160_000, show_default=True, help="Beside an eighth of them.")
 def main(only: str, **options: Any) -> None:
@@ -239,9 +240,11 @@ def main(only: str, **options: Any) -> None:
     keep_freed_memory()
     bench = Bench(**options)
     bench.work.mkdir(parents=True, exist_ok=True)
-    click.echo("| work | plain | product | ratio | |\n" + "| --- " * 5 + "|")
-    for name in names:
-        ROWS[name](bench)
+    for scaled, group in groupby(names, lambda name: name.startswith("scale-")):
+        columns = "fewer | more | ratio | memory" if scaled else "plain | product | ratio |"
+        click.echo(f"| work | {columns} |\n" + "| --- " * 5 + "|")
+        for name in group:
+            ROWS[name](bench)
 
 
 if __name__ == "__main__":
